@@ -1,0 +1,11 @@
+"""The array types, declared once. Images are indexed [y, x]."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Grey = NDArray[np.uint8]
+Mask = NDArray[np.bool_]
+Planes = NDArray[np.int8]
+Scores = NDArray[np.float32]
+Floats = NDArray[np.float64]
+Indices = NDArray[np.int64]

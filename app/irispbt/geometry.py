@@ -1,0 +1,45 @@
+"""Shapes, in pixels: x runs right, y runs down, and (0, 0) is the centre of the top-left pixel."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Circle:
+    x: float
+    y: float
+    radius: float
+
+
+@dataclass(frozen=True)
+class Ellipse:
+    """`angle` turns the major axis from the x axis, in degrees clockwise on screen."""
+
+    x: float
+    y: float
+    semi_major: float
+    semi_minor: float
+    angle: float
+
+
+@dataclass(frozen=True)
+class Boundary(Circle):
+    """The pupil's edge or the limbus: its best circle, and its best ellipse."""
+
+    ellipse: Ellipse
+
+
+@dataclass(frozen=True)
+class Parabola:
+    """y = a·(x − b)² + c, with a > 0 for an upper lid and a < 0 for a lower."""
+
+    a: float
+    b: float
+    c: float
+
+
+@dataclass(frozen=True)
+class Eyelids:
+    """A lid that was not found, and so hides none of the iris, is None."""
+
+    upper: Parabola | None
+    lower: Parabola | None

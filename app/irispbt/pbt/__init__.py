@@ -1,0 +1,1 @@
+"""Probabilistic boosting trees over image planes. Knows nothing of eyes."""

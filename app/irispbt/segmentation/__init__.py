@@ -1,0 +1,1 @@
+"""The stages that turn a grey image into circles, lids and masks."""

@@ -1,0 +1,1 @@
+"""Offline work: data folders, the renderer, training and evaluation."""

@@ -1,0 +1,1 @@
+"""What each tree learns from: one module per stage."""
