@@ -1,0 +1,102 @@
+"""One eye, painted from the back to the front."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from irispbt.arrays import Grey, Mask
+from irispbt.geometry import Circle, Eyelids
+from irispbt.training.rendering.brushes import blur, mix, mottle, to_grey
+from irispbt.training.rendering.canvas import Canvas, Layer
+from irispbt.training.rendering.eyeball import paint_eyeball
+from irispbt.training.rendering.glints import GLINT_COVERAGE, lamp_reflection, skin_sheen, wet_sparkles
+from irispbt.training.rendering.hair import HAIR_COVERAGE, brow, lower_lashes, stray_hairs, upper_lashes
+from irispbt.training.rendering.lids import Opening
+from irispbt.training.rendering.scene import Scene
+from irispbt.training.rendering.skin import paint_face
+from irispbt.training.rendering.spectacles import add_spectacles
+
+_DEFAULT_RADIUS = 0.23  # of the shorter side: 110 px at 640×480, as enrollment cameras frame it
+_ORDINARY = Scene()
+
+
+@dataclass(frozen=True, eq=False)
+class RenderedEye:
+    """The masks have the image's shape. `lashes` and `glints` are not confined to the iris."""
+
+    grey: Grey
+    region: Mask
+    mask: Mask
+    """The region less lashes, glints, deep lid shadow and spectacle rims."""
+    lashes: Mask
+    glints: Mask
+    pupil: Circle
+    iris: Circle
+    eyelids: Eyelids
+
+
+def render_eye(seed: int, size: tuple[int, int] = (640, 480), scene: Scene = _ORDINARY, **changes: Any) -> RenderedEye:
+    """`size` is (width, height), and `changes` replace fields of `scene`.
+
+    The seed is the eye's identity: it keeps the iris's pattern while the scene changes.
+    """
+    scene = replace(scene, **changes)
+    canvas = _canvas(size, scene)
+    # A stream per part, so that changing one part leaves the others as they were.
+    eyeball_rng, lid_rng, hair_rng, light_rng, lens_rng, camera_rng = np.random.default_rng(seed).spawn(6)
+
+    eyeball = paint_eyeball(canvas, scene, eyeball_rng)
+    opening = Opening.of(scene, lid_rng)
+    face = paint_face(canvas, scene, opening, eyeball.grey, lid_rng)
+    grey = face.grey * _lighting(canvas, scene, light_rng)
+
+    lamp_at = complex(*scene.pupil_offset) + scene.lamp_offset * np.exp(2j * np.pi * light_rng.random()).item()
+    glints = lamp_reflection(canvas, scene.lamp, lamp_at, light_rng) * face.aperture
+    glints = np.maximum(glints, wet_sparkles(canvas, scene, opening, light_rng))
+    glints = np.maximum(glints, skin_sheen(canvas, scene, light_rng) * ~face.aperture)
+    grey = mix(grey, 270, glints)
+
+    lashes = upper_lashes(canvas, scene, opening.upper, face.upper_rim, hair_rng) * (1 - face.hood)
+    lashes = np.maximum(lashes, lower_lashes(canvas, scene, opening.lower, face.lower_rim, hair_rng))
+    lashes = np.maximum(lashes, stray_hairs(canvas, scene, hair_rng))
+    grey = grey * (1 - scene.lash_darkness * np.maximum(lashes, brow(canvas, scene, hair_rng)))
+
+    hidden = face.shadow
+    if scene.spectacles:
+        grey, rim, glare = add_spectacles(canvas, grey, lens_rng)
+        grey, glints, hidden = mix(grey, 270, glare), np.maximum(glints, glare), hidden | (rim > 0.5)
+
+    region = eyeball.annulus & face.aperture
+    is_lash, is_glint = lashes > HAIR_COVERAGE, glints > GLINT_COVERAGE
+    return RenderedEye(
+        grey=_photograph(grey, scene, camera_rng),
+        region=region,
+        mask=region & ~(is_lash | is_glint | hidden),
+        lashes=is_lash,
+        glints=is_glint,
+        pupil=eyeball.pupil,
+        iris=Circle(canvas.centre.real, canvas.centre.imag, canvas.radius),
+        eyelids=opening.eyelids(canvas),
+    )
+
+
+def _canvas(size: tuple[int, int], scene: Scene) -> Canvas:
+    width, height = size
+    x = (width - 1) / 2 if scene.iris_x is None else scene.iris_x
+    y = (height - 1) / 2 if scene.iris_y is None else scene.iris_y
+    radius = _DEFAULT_RADIUS * min(size) if scene.iris_radius is None else scene.iris_radius
+    return Canvas(width, height, complex(x, y), float(radius), float(np.radians(scene.roll)))
+
+
+def _lighting(canvas: Canvas, scene: Scene, rng: np.random.Generator) -> Layer:
+    from_beam = np.square(canvas.u - rng.normal(0, 0.7)) + np.square(canvas.v - rng.normal(0.2, 0.5))
+    falloff = 1 / (1 + rng.uniform(0, 0.4) * scene.shading * from_beam)
+    return falloff * (1 + 0.3 * scene.shading * mottle(canvas, 2.5, rng))
+
+
+def _photograph(light: Layer, scene: Scene, rng: np.random.Generator) -> Grey:
+    image = blur(light, scene.blur)
+    if scene.sharpening:
+        image = image + scene.sharpening * (image - blur(image, 2.0))
+    return to_grey(image + scene.noise * rng.standard_normal(image.shape, np.float32))

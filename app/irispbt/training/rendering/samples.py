@@ -1,0 +1,34 @@
+"""Endless, seeded series of rendered eyes."""
+
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+import numpy as np
+
+from irispbt.cpus import available_cpus
+from irispbt.training.rendering.eye import RenderedEye, render_eye
+from irispbt.training.rendering.variety import hard_shot, ordinary_shot
+from irispbt.training.sample import Sample
+
+SOURCE = "rendered"
+
+
+def render_nth_eye(seed: int, index: int, hard: bool = True) -> RenderedEye:
+    """A closed eye has an empty region; only the hard series holds any."""
+    rng = np.random.default_rng([seed, index])
+    size, scene = hard_shot(rng) if hard else ordinary_shot(rng)
+    return render_eye(int(rng.integers(2**62)), size, scene)
+
+
+def render_sample(seed: int, index: int, hard: bool = True) -> Sample:
+    eye = render_nth_eye(seed, index, hard)
+    name = f"eye-{seed}-{index:05d}"
+    if not eye.region.any():
+        return Sample(name, SOURCE, name, eye.grey, has_iris=False)
+    return Sample(name, SOURCE, name, eye.grey, region=eye.region, mask=eye.mask, pupil=eye.pupil, iris=eye.iris)
+
+
+def render_samples(count: int, seed: int, hard: bool = True) -> list[Sample]:
+    """The first `count` eyes of a series."""
+    with ThreadPoolExecutor(available_cpus()) as pool:
+        return list(pool.map(partial(render_sample, seed, hard=hard), range(count)))

@@ -1,0 +1,76 @@
+"""The lids and the face around them, and the shadow that they cast on the eyeball."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from irispbt.arrays import Mask
+from irispbt.training.rendering.brushes import bell, mix, mottle, step
+from irispbt.training.rendering.canvas import Canvas, Layer
+from irispbt.training.rendering.lids import Opening
+from irispbt.training.rendering.scene import Scene
+
+_DEEP_SHADOW = 0.5  # the share of light lost past which texture is not usable
+
+
+@dataclass(frozen=True, eq=False)
+class Face:
+    grey: Layer
+    """The skin, with the eyeball showing between the lids."""
+    aperture: Mask
+    shadow: Mask
+    hood: Layer
+    """The coverage of the fold that hides lashes."""
+    upper_rim: float
+    """The width of the bare margin, from the opening to the lashes' roots."""
+    lower_rim: float
+
+
+def paint_face(canvas: Canvas, scene: Scene, opening: Opening, eyeball: Layer, rng: np.random.Generator) -> Face:
+    above, below = opening.upper.beyond(canvas), opening.lower.beyond(canvas)
+    position = opening.upper.position(canvas.u)
+    along = step(1.05 - np.abs(position), 0.15)
+    upper_rim, lower_rim = rng.uniform(0.02, 0.2) * scene.openness, rng.uniform(0.1, 0.26)
+    fold = upper_rim + rng.uniform(0.04, 0.16) if scene.hooded else rng.uniform(0.35, 0.9)
+    past_fold = above - fold * (1 + rng.normal(0, 0.2) * np.clip(position, -1, 1))
+    hood = step(past_fold, rng.uniform(0.015, 0.05)) * along if scene.hooded else canvas.blank()
+
+    relief = _upper_lid(scene, above, past_fold, upper_rim, rng) * _lower_lid(scene, below, lower_rim, rng)
+    uneven = 1 + 0.25 * mottle(canvas, 0.35, rng)
+    skin = scene.skin_grey * _complexion(canvas, scene, rng) * np.maximum(1 + (relief - 1) * along * uneven, 0.05)
+    skin = skin * (1 + rng.uniform(0, 0.2) * hood)
+
+    shadow = scene.lid_shadow * bell(np.minimum(above, 0), rng.uniform(0.1, 0.45))
+    inside = -np.maximum(above, below)
+    tear_line = rng.uniform(0, 0.25) * bell(inside, rng.uniform(0.02, 0.07))
+    caruncle = step(position * float(rng.choice([-1, 1])) - rng.uniform(0.68, 0.9), 0.05)
+    eyeball = mix(eyeball, skin * rng.uniform(0.65, 1.0), caruncle * step(np.abs(canvas.u) - 1.2, 0.05))
+    edge = max(rng.uniform(0.008, 0.03), 0.5 / canvas.radius)
+    # Shut lids leave no slit for the soft edge to show the eyeball through.
+    showing = step(inside, edge) * np.clip(-(above + below) / edge, 0, 1)
+    grey = mix(skin, eyeball * (1 - shadow) * (1 - tear_line), showing)
+    aperture = inside > 1e-4
+    return Face(grey, aperture, aperture & (shadow > _DEEP_SHADOW), hood, upper_rim, lower_rim)
+
+
+def _upper_lid(scene: Scene, above: Layer, past_fold: Layer, rim: float, rng: np.random.Generator) -> Layer:
+    margin = rng.uniform(0, 0.35) * bell(above, rim + 0.08)
+    lash_line = scene.lash_line * bell(above - rim - 0.03, rng.uniform(0.05, 0.14))
+    crease = rng.uniform(0.03, 0.35) * bell(past_fold, rng.uniform(0.02, 0.07))
+    socket = rng.uniform(-0.3, 1.5) * scene.shading * bell(past_fold - 0.2, 0.45)
+    wrinkle = rng.uniform(0, 0.12) * bell(past_fold - rng.uniform(0.12, 0.5), 0.03)
+    return (1 - margin) * (1 - lash_line) * (1 - crease - wrinkle) * (1 - socket)
+
+
+def _lower_lid(scene: Scene, below: Layer, rim: float, rng: np.random.Generator) -> Layer:
+    wet_rim = rng.uniform(-0.12, 0.15) * bell(below - rim / 2, rim / 2)
+    lash_line = rng.uniform(0, 0.35) * scene.lash_line * bell(below - rim - 0.06, 0.09)
+    bag = rng.uniform(0, 1) * scene.shading * bell(below - rng.uniform(0.6, 1.1), rng.uniform(0.08, 0.3))
+    wrinkle = rng.uniform(0, 0.1) * bell(below - rng.uniform(0.35, 0.9), 0.03)
+    return 1 + wet_rim - lash_line - bag - wrinkle
+
+
+def _complexion(canvas: Canvas, scene: Scene, rng: np.random.Generator) -> Layer:
+    pores = rng.uniform(0.005, 0.04) * mottle(canvas, 0.025, rng, stretch=rng.uniform(1, 3))
+    blotches = rng.uniform(0.005, 0.03) * mottle(canvas, 0.14, rng, stretch=2)
+    return 1 + pores + blotches + 0.45 * scene.shading * mottle(canvas, 1.6, rng)
