@@ -12,15 +12,17 @@ _BELL_REACH = 5.0
 
 def step(distance: Layer, width: float) -> Layer:
     """Rises smoothly from 0 to 1, passing 0.5 where `distance` is 0."""
-    return 0.5 + 0.5 * np.tanh(distance * (1 / width))
+    risen: Layer = 0.5 + 0.5 * np.tanh(distance * (1 / width))
+    return risen
 
 
 def bell(distance: Layer, width: float) -> Layer:
     """1 where `distance` is 0, and 1/e at `width` from there."""
-    return np.exp(-np.minimum(np.square(distance * (1 / width)), _BELL_REACH**2))
+    height: Layer = np.exp(-np.minimum(np.square(distance * (1 / width)), _BELL_REACH**2))
+    return height
 
 
-def mix(under: Layer, over: Layer | float, coverage: Layer) -> Layer:
+def mix(under: Layer, over: Layer | float, coverage: Layer | float) -> Layer:
     return under + (over - under) * coverage
 
 

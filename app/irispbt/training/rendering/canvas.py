@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 Layer = NDArray[np.floating]
 """One value per pixel: a grey, a gain, a distance, or a coverage from 0 to 1."""
-Points = NDArray[np.complexfloating]
+Points = NDArray[np.inexact]
 
 
 @dataclass(frozen=True)
@@ -43,4 +43,5 @@ class Canvas:
     def _project(self, angle: float) -> Layer:
         x = (np.arange(self.width) - self.centre.real) * np.cos(angle) / self.radius
         y = (np.arange(self.height) - self.centre.imag) * np.sin(angle) / self.radius
-        return x.astype(np.float32) + y.astype(np.float32)[:, None]
+        along: Layer = x.astype(np.float32) + y.astype(np.float32)[:, None]
+        return along

@@ -49,7 +49,7 @@ def render_eye(seed: int, size: tuple[int, int] = (640, 480), scene: Scene = _OR
     eyeball = paint_eyeball(canvas, scene, eyeball_rng)
     opening = Opening.of(scene, lid_rng)
     face = paint_face(canvas, scene, opening, eyeball.grey, lid_rng)
-    grey = face.grey * _lighting(canvas, scene, light_rng)
+    grey: Layer = face.grey * _lighting(canvas, scene, light_rng)
 
     lamp_at = complex(*scene.pupil_offset) + scene.lamp_offset * np.exp(2j * np.pi * light_rng.random()).item()
     glints = lamp_reflection(canvas, scene.lamp, lamp_at, light_rng) * face.aperture
@@ -92,7 +92,8 @@ def _canvas(size: tuple[int, int], scene: Scene) -> Canvas:
 def _lighting(canvas: Canvas, scene: Scene, rng: np.random.Generator) -> Layer:
     from_beam = np.square(canvas.u - rng.normal(0, 0.7)) + np.square(canvas.v - rng.normal(0.2, 0.5))
     falloff = 1 / (1 + rng.uniform(0, 0.4) * scene.shading * from_beam)
-    return falloff * (1 + 0.3 * scene.shading * mottle(canvas, 2.5, rng))
+    gain: Layer = falloff * (1 + 0.3 * scene.shading * mottle(canvas, 2.5, rng))
+    return gain
 
 
 def _photograph(light: Layer, scene: Scene, rng: np.random.Generator) -> Grey:

@@ -42,9 +42,10 @@ def paint_eyeball(canvas: Canvas, scene: Scene, rng: np.random.Generator) -> Eye
     lit = 1 + scene.shading * (rng.normal(0, 0.6) * np.clip(u, -1, 1) + rng.normal(0.3, 0.5) * np.clip(v, -1, 1))
     iris = scene.iris_grey * np.asarray(gain, np.float32) * lit
 
-    # The sclera overlaps the cornea most at the top and bottom; people mark the outer part of the fade.
-    fade = -to_limbus / (1 + rng.uniform(0, 0.7) * np.minimum(v * v, 1)) + rng.uniform(0, 0.6) * scene.limbus_softness
-    grey = mix(iris, _sclera(canvas, scene, from_centre, rng), step(fade, scene.limbus_softness))
+    # The fade is widest at the top and bottom. As in labelled real eyes, its slow tail lies outside the limbus.
+    fade = -to_limbus / (1 + rng.uniform(0, 0.6) * np.minimum(v * v, 1)) / scene.limbus_softness
+    whiteness = mix(step(fade, 1), step(fade - 1.3, 1.3), rng.uniform(0, 0.45))
+    grey = mix(iris, _sclera(canvas, scene, from_centre, rng), whiteness)
     pupil = scene.pupil_grey * (1 + rng.uniform(0, 0.5) * bell(from_pupil, 0.6 * scene.dilation))
     grey = mix(grey, pupil, step(-past_pupil, max(rng.uniform(0.005, 0.016), 0.5 / canvas.radius)))
 
@@ -75,4 +76,7 @@ def _sclera(canvas: Canvas, scene: Scene, from_centre: Layer, rng: np.random.Gen
     curving_away = 1 - rng.uniform(0.03, 0.3) * outward * outward
     side_light = 1 + rng.normal(0, 0.4) * scene.shading * np.clip(canvas.u, -2, 2)
     veins = bell(mottle(canvas, 0.16, rng, stretch=2.5), 0.14) * step(mottle(canvas, 0.3, rng) + outward - 0.8, 0.6)
-    return scene.sclera_grey * curving_away * side_light * (1 - scene.veins * veins + 0.015 * mottle(canvas, 0.2, rng))
+    grey: Layer = (
+        scene.sclera_grey * curving_away * side_light * (1 - scene.veins * veins + 0.015 * mottle(canvas, 0.2, rng))
+    )
+    return grey

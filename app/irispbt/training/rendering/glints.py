@@ -52,16 +52,17 @@ def _window(canvas: Canvas, centre: complex, rng: np.random.Generator) -> Layer:
     panes = step(np.minimum(half_width - np.abs(u), half_height - np.abs(v)), rng.uniform(0.01, 0.03))
     bars = 1 - rng.choice([0.0, 0.8]).item() * step(0.014 - np.abs(u - rng.normal(0, 0.06)), 0.008)
     view = np.clip(rng.uniform(0.5, 1.1) + rng.uniform(0, 0.25) * mottle(canvas, 0.1, rng), 0, 1)
-    return panes * bars * view * step(1 - np.hypot(canvas.u, canvas.v), 0.03)
+    coverage: Layer = panes * bars * view * step(1 - np.hypot(canvas.u, canvas.v), 0.03)
+    return coverage
 
 
 def wet_sparkles(canvas: Canvas, scene: Scene, opening: Opening, rng: np.random.Generator) -> Layer:
     """Light caught by the tears along each lid, and by oil on the skin."""
     coverage = canvas.blank()
-    for lid, most in ((opening.lower, 12), (opening.upper, 6)):
+    for lid, most in ((opening.lower, 12), (opening.upper, 9)):
         count = rng.binomial(most, scene.wetness)
-        u = rng.normal(0, 0.3) + rng.normal(0, rng.uniform(0.1, 0.5), count)
-        centres = u + 1j * (lid.v(u) + rng.normal(0, 0.015, count))
+        u = rng.normal(0, 0.3) + rng.normal(0, rng.uniform(0.08, 0.4), count)
+        centres = u + 1j * (lid.v(u) - lid.side * rng.uniform(0, 0.03) + rng.normal(0, 0.008, count))
         spots = draw_spots(canvas, centres, rng.uniform(0.006, 0.018, count), stretch=rng.uniform(1, 2.5))
         coverage = np.maximum(coverage, spots)
     return coverage

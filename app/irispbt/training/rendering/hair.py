@@ -3,7 +3,7 @@
 import numpy as np
 
 from irispbt.training.rendering.brushes import blur
-from irispbt.training.rendering.canvas import Canvas, Layer
+from irispbt.training.rendering.canvas import Canvas, Layer, Points
 from irispbt.training.rendering.lids import Lid
 from irispbt.training.rendering.scene import Scene
 from irispbt.training.rendering.strands import draw_strands
@@ -33,7 +33,7 @@ def _lashes(
 ) -> Layer:
     position = np.sort(rng.uniform(-0.92, 0.92, count))
     u = lid.middle + lid.half_width * position
-    roots = u + 1j * (lid.v(u) + lid.side * (rim + rng.uniform(0, 0.09, count)))
+    roots: Points = u + 1j * (lid.v(u) + lid.side * (rim + rng.uniform(0, 0.09, count)))
     lengths = length * rng.uniform(0.45, 1.25, count) * (1 - 0.35 * position**2)
 
     # A lash leaves the lid toward the eye and the camera, fans out sideways, then curls away.

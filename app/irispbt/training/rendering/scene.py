@@ -49,6 +49,8 @@ class Scene:
     """The share of light lost just under the upper lid."""
     lash_line: float = 0.4
     """The share of light lost along the roots of the upper lashes."""
+    tear_line: float = 0.15
+    """The share of light lost where each lid meets the eyeball."""
     hooded: bool = False
     """Whether a fold of skin hides the roots of the upper lashes."""
 

@@ -42,24 +42,29 @@ def paint_face(canvas: Canvas, scene: Scene, opening: Opening, eyeball: Layer, r
 
     shadow = scene.lid_shadow * bell(np.minimum(above, 0), rng.uniform(0.1, 0.45))
     inside = -np.maximum(above, below)
-    tear_line = rng.uniform(0, 0.25) * bell(inside, rng.uniform(0.02, 0.07))
     caruncle = step(position * float(rng.choice([-1, 1])) - rng.uniform(0.68, 0.9), 0.05)
     eyeball = mix(eyeball, skin * rng.uniform(0.65, 1.0), caruncle * step(np.abs(canvas.u) - 1.2, 0.05))
-    edge = max(rng.uniform(0.008, 0.03), 0.5 / canvas.radius)
+    edge = max(rng.uniform(0.01, 0.04), 0.5 / canvas.radius)
     # Shut lids leave no slit for the soft edge to show the eyeball through.
-    showing = step(inside, edge) * np.clip(-(above + below) / edge, 0, 1)
-    grey = mix(skin, eyeball * (1 - shadow) * (1 - tear_line), showing)
+    showing = step(inside + rng.uniform(0, 0.025), edge) * np.clip(-(above + below) / edge, 0, 1)
+    # The tear meniscus bends light away, most where the iris lies behind it.
+    over_iris = 0.3 + 0.7 * step(1 - np.abs(canvas.u), 0.3)
+    tear_line = scene.tear_line * along * over_iris * bell(inside + 0.01, rng.uniform(0.015, 0.05))
+    grey = mix(skin, eyeball * (1 - shadow), showing) * (1 - tear_line)
     aperture = inside > 1e-4
     return Face(grey, aperture, aperture & (shadow > _DEEP_SHADOW), hood, upper_rim, lower_rim)
 
 
 def _upper_lid(scene: Scene, above: Layer, past_fold: Layer, rim: float, rng: np.random.Generator) -> Layer:
-    margin = rng.uniform(0, 0.35) * bell(above, rim + 0.08)
+    margin = scene.lid_shadow * rng.uniform(0.5, 1.1) * bell(above, rim + 0.06) + rng.uniform(0, 0.15) * bell(
+        above, 0.3
+    )
     lash_line = scene.lash_line * bell(above - rim - 0.03, rng.uniform(0.05, 0.14))
     crease = rng.uniform(0.03, 0.35) * bell(past_fold, rng.uniform(0.02, 0.07))
     socket = rng.uniform(-0.3, 1.5) * scene.shading * bell(past_fold - 0.2, 0.45)
     wrinkle = rng.uniform(0, 0.12) * bell(past_fold - rng.uniform(0.12, 0.5), 0.03)
-    return (1 - margin) * (1 - lash_line) * (1 - crease - wrinkle) * (1 - socket)
+    gain: Layer = (1 - margin) * (1 - lash_line) * (1 - crease - wrinkle) * (1 - socket)
+    return gain
 
 
 def _lower_lid(scene: Scene, below: Layer, rim: float, rng: np.random.Generator) -> Layer:
@@ -67,10 +72,12 @@ def _lower_lid(scene: Scene, below: Layer, rim: float, rng: np.random.Generator)
     lash_line = rng.uniform(0, 0.35) * scene.lash_line * bell(below - rim - 0.06, 0.09)
     bag = rng.uniform(0, 1) * scene.shading * bell(below - rng.uniform(0.6, 1.1), rng.uniform(0.08, 0.3))
     wrinkle = rng.uniform(0, 0.1) * bell(below - rng.uniform(0.35, 0.9), 0.03)
-    return 1 + wet_rim - lash_line - bag - wrinkle
+    gain: Layer = 1 + wet_rim - lash_line - bag - wrinkle
+    return gain
 
 
 def _complexion(canvas: Canvas, scene: Scene, rng: np.random.Generator) -> Layer:
     pores = rng.uniform(0.005, 0.04) * mottle(canvas, 0.025, rng, stretch=rng.uniform(1, 3))
     blotches = rng.uniform(0.005, 0.03) * mottle(canvas, 0.14, rng, stretch=2)
-    return 1 + pores + blotches + 0.45 * scene.shading * mottle(canvas, 1.6, rng)
+    gain: Layer = 1 + pores + blotches + 0.45 * scene.shading * mottle(canvas, 1.6, rng)
+    return gain
