@@ -1,0 +1,64 @@
+"""One capture of one eye, from whichever form it comes in."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from irispbt.arrays import Grey
+from irispbt.errors import BadImageError, BadRequestError
+from irispbt.formats.headers import check_size
+from irispbt.formats.images import decode_image
+from irispbt.formats.kinds import Kind
+from irispbt.formats.limits import MAX_PIXELS
+from irispbt.formats.pixels import to_grey
+from irispbt.formats.records import RecordImage, is_record, read_record
+
+File = bytes | bytearray | memoryview | str | os.PathLike[str]
+Source = NDArray[Any] | File | RecordImage
+
+
+@dataclass(frozen=True, eq=False)
+class Capture:
+    grey: Grey
+    """Never shares memory with the caller's array, which a camera may be about to fill again."""
+    kind: Kind | None = None
+
+
+def read_capture(source: Source, max_pixels: int = MAX_PIXELS) -> Capture:
+    if isinstance(source, np.ndarray):
+        check_array(source, max_pixels)
+        grey = to_grey(source, "rgb")
+        return Capture(grey.copy() if np.may_share_memory(grey, source) else grey)
+    if isinstance(source, RecordImage):
+        return Capture(source.decode(max_pixels), source.kind)
+    data = read_file(source)
+    if not is_record(data):
+        return Capture(decode_image(data, max_pixels))
+    first, *others = read_record(data)
+    if others:
+        raise BadRequestError("The record holds several images. Use /segment/record, or segment_record in Python.")
+    return read_capture(first, max_pixels)
+
+
+def read_file(source: File) -> bytes:
+    if isinstance(source, bytes | bytearray | memoryview):
+        return bytes(source)
+    if not isinstance(source, str | os.PathLike):
+        hint = " cv2.imread returns None for a file that it cannot read." if source is None else ""
+        raise BadImageError(f"An image is a numpy array, bytes or a path, not {type(source).__name__}.{hint}")
+    try:
+        return Path(source).read_bytes()
+    except OSError as error:
+        raise BadImageError(f"The file cannot be read: {error.strerror}.") from error
+
+
+def check_array(pixels: NDArray[Any], max_pixels: int = MAX_PIXELS) -> None:
+    if pixels.dtype.kind != "u" or pixels.dtype.itemsize > 2:
+        raise BadImageError(f"An image array is uint8 or uint16, not {pixels.dtype}.")
+    if pixels.ndim < 2 or pixels.shape[2:] not in ((), (1,), (3,), (4,)):
+        raise BadImageError(f"An image array has shape (H, W), (H, W, 3) or (H, W, 4), not {pixels.shape}.")
+    check_size(pixels.shape[1], pixels.shape[0], max_pixels)

@@ -1,0 +1,51 @@
+"""Image files to pixels, and pixels to PNG."""
+
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from irispbt.arrays import Grey, Mask
+from irispbt.formats.headers import Header, damaged, read_header, unread_variant
+from irispbt.formats.limits import MAX_PIXELS
+from irispbt.formats.pixels import to_grey
+
+__all__ = ["Header", "decode_image", "decode_pixels", "encode_png", "read_header"]
+
+# A failed decode is raised as an error, and OpenCV's own report of it can quote the file.
+cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+
+
+def decode_image(data: bytes, max_pixels: int = MAX_PIXELS) -> Grey:
+    """The file's luma, turned as its EXIF orientation says."""
+    header = read_header(data, max_pixels)
+    # A JPEG stores luma as a plane of its own, so its colour need not be decoded at all.
+    channels = cv2.IMREAD_GRAYSCALE if header.format == "JPEG" else cv2.IMREAD_ANYCOLOR
+    return to_grey(decode_pixels(data, header, channels | cv2.IMREAD_ANYDEPTH), "bgr")
+
+
+def decode_pixels(data: bytes, header: Header, flags: int) -> NDArray[Any]:
+    """uint8 or uint16 pixels as `cv2.imdecode` gives them with these flags."""
+    try:
+        pixels = cv2.imdecode(np.frombuffer(data, np.uint8), flags)
+    except cv2.error:
+        raise damaged(header.format) from None
+    if pixels is None or sorted(pixels.shape[:2]) != sorted((header.width, header.height)):
+        raise damaged(header.format)
+    if pixels.dtype not in (np.uint8, np.uint16):
+        raise unread_variant(header.format)
+    return pixels
+
+
+def encode_png(pixels: Grey | Mask, *, compress: bool = True) -> bytes:
+    """An 8-bit PNG of a grey image, an RGB image or a mask, whose true pixels become 255."""
+    unfiltered = [cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_NONE]
+    options = [] if compress else [cv2.IMWRITE_PNG_COMPRESSION, 0, *unfiltered]
+    if pixels.dtype == np.bool_:
+        # Runs of one value pack best as they are. One bit a pixel is hardly faster, and some readers give it as 0/1.
+        return cv2.imencode(".png", pixels * np.uint8(255), unfiltered)[1].tobytes()
+    image = np.asarray(pixels, np.uint8)
+    return cv2.imencode(".png", cv2.cvtColor(image, cv2.COLOR_RGB2BGR) if image.ndim == 3 else image, options)[
+        1
+    ].tobytes()

@@ -1,0 +1,125 @@
+"""A data folder's labels.csv, as programs write it and as spreadsheets save it."""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from irispbt.errors import DataError
+from irispbt.geometry import Circle
+
+_DELIMITERS = ",;\t|"
+_CIRCLE_COLUMNS = {name: (f"{name}_x", f"{name}_y", f"{name}_r") for name in ("pupil", "iris")}
+_COLUMNS = ("image", "subject", "eye", "iris", *_CIRCLE_COLUMNS["pupil"], *_CIRCLE_COLUMNS["iris"])
+_EYES = {"": None, "unknown": None, "l": "L", "left": "L", "r": "R", "right": "R"}
+_HAS_IRIS = {"": True, "yes": True, "none": False, "no": False}
+# Both 1.234 and 1,234 could be a position in pixels; 12,345 could not.
+_MAYBE_THOUSANDS = re.compile(r"[1-9]([.,])\d{3}")
+
+
+@dataclass(frozen=True)
+class Row:
+    place: str = ""
+    """The file and row, for messages."""
+    image: str = ""
+    subject: str | None = None
+    eye: str | None = None
+    has_iris: bool = True
+    pupil: Circle | None = None
+    iris: Circle | None = None
+
+
+def read_labels_csv(path: Path) -> list[Row]:
+    """Columns that are not ours are ignored."""
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise DataError(f'{path}: the text is not UTF-8. Save it as "CSV UTF-8".') from None
+    header_row, delimiter, columns = _find_header(path, text)
+    rows = []
+    for number, cells in _numbered_rows(path, text, delimiter):
+        if number <= header_row or not any(cells):
+            continue
+        place = f"{path}, row {number}"
+        if any(cells[len(columns) :]):
+            raise DataError(
+                f"{place}: more cells than the header has columns. Quote any cell that holds {delimiter!r}."
+            )
+        try:
+            rows.append(_parse_row(place, dict(zip(columns, cells, strict=False)), delimiter))
+        except ValueError as error:
+            raise DataError(f"{place}: {error}") from None
+    return rows
+
+
+def _numbered_rows(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    try:
+        for number, cells in enumerate(reader, 1):
+            yield number, [cell.strip() for cell in cells]
+    except csv.Error as error:
+        raise DataError(f"{path}, row {reader.line_num}: {error}.") from None
+
+
+def _find_header(path: Path, text: str) -> tuple[int, str, list[str]]:
+    """The first row with an `image` cell: any above it are titles. The delimiter is the one that sets it apart."""
+    headers = []
+    for delimiter in _DELIMITERS:
+        for number, cells in _numbered_rows(path, text, delimiter):
+            columns = [re.sub(r"[\s-]+", "_", cell.casefold()) for cell in cells]
+            if "image" in columns:
+                headers.append((number, delimiter, columns))
+                break
+    if not headers:
+        raise DataError(f"{path}: no row is a header. One column must be named image.")
+    number, delimiter, columns = max(headers, key=lambda header: len(header[2]))
+    if repeated := [name for name in _COLUMNS if columns.count(name) > 1]:
+        raise DataError(f"{path}, row {number}: two columns are named {repeated[0]}. Remove one.")
+    while not columns[-1]:
+        columns.pop()
+    return number, delimiter, columns
+
+
+def _parse_row(place: str, cells: dict[str, str], delimiter: str) -> Row:
+    image, subject, eye, presence = (cells.get(name, "") for name in ("image", "subject", "eye", "iris"))
+    if not image:
+        raise ValueError("the image cell is empty.")
+    if eye.casefold() not in _EYES:
+        raise ValueError(f"eye is {eye!r}. Write L or R, or leave it empty.")
+    if presence.casefold() not in _HAS_IRIS:
+        raise ValueError(f"iris is {presence!r}. Write none for an image without an iris, or leave it empty.")
+    has_iris = _HAS_IRIS[presence.casefold()]
+    pupil, iris = (_parse_circle(cells, columns, delimiter) for columns in _CIRCLE_COLUMNS.values())
+    if not has_iris and (pupil or iris):
+        raise ValueError("iris is none, yet the row has a circle.")
+    if pupil and iris and max(pupil.radius, math.hypot(pupil.x - iris.x, pupil.y - iris.y)) >= iris.radius:
+        raise ValueError("the pupil is not inside the iris.")
+    return Row(place, image, subject or None, _EYES[eye.casefold()], has_iris, pupil, iris)
+
+
+def _parse_circle(cells: dict[str, str], columns: tuple[str, str, str], delimiter: str) -> Circle | None:
+    empty = [name for name in columns if not cells.get(name)]
+    if len(empty) == len(columns):
+        return None
+    if empty:
+        raise ValueError(f"{empty[0]} is missing. A circle needs all of {', '.join(columns)}.")
+    circle = Circle(*(_parse_number(name, cells[name], delimiter) for name in columns))
+    if circle.radius <= 0:
+        raise ValueError(f"{columns[2]} is {cells[columns[2]]}. A radius is above 0; leave an unknown circle empty.")
+    return circle
+
+
+def _parse_number(column: str, cell: str, delimiter: str) -> float:
+    grouped = _MAYBE_THOUSANDS.fullmatch(cell)
+    if grouped and (grouped[1], delimiter) != (".", ","):
+        raise ValueError(f"{column} is {cell}, which may be thousands or decimals. Drop the separator, or add a 0.")
+    try:
+        number = float(cell.replace(",", "."))
+    except ValueError:
+        number = math.nan
+    if not math.isfinite(number):
+        raise ValueError(f"{column} is {cell!r}. Write a plain number of pixels, or leave an unknown circle empty.")
+    return number
