@@ -1,0 +1,72 @@
+"""Iris segmentation with probabilistic boosting trees."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from irispbt.errors import (
+    BadImageError,
+    BadRequestError,
+    BusyError,
+    DataError,
+    IrisError,
+    ModelError,
+    NoIrisError,
+    TooLargeError,
+    UnauthorizedError,
+    UnsupportedFormatError,
+    UploadTimeoutError,
+)
+from irispbt.geometry import Boundary, Circle, Ellipse, Eyelids, Parabola
+
+if TYPE_CHECKING:
+    from irispbt.enrollment.quality import Issue, Quality, Thresholds
+    from irispbt.enrollment.unwrapping import Normalized
+    from irispbt.result import EyeResult, Result
+    from irispbt.segmenter import Segmenter
+
+__all__ = [
+    "BadImageError",
+    "BadRequestError",
+    "Boundary",
+    "BusyError",
+    "Circle",
+    "DataError",
+    "Ellipse",
+    "EyeResult",
+    "Eyelids",
+    "IrisError",
+    "Issue",
+    "ModelError",
+    "NoIrisError",
+    "Normalized",
+    "Parabola",
+    "Quality",
+    "Result",
+    "Segmenter",
+    "Thresholds",
+    "TooLargeError",
+    "UnauthorizedError",
+    "UnsupportedFormatError",
+    "UploadTimeoutError",
+]
+
+# Imported on first use, so that the client never loads numba, nor `--help` OpenCV.
+_LAZY_MODULES = {
+    "EyeResult": "result",
+    "Issue": "enrollment.quality",
+    "Normalized": "enrollment.unwrapping",
+    "Quality": "enrollment.quality",
+    "Result": "result",
+    "Segmenter": "segmenter",
+    "Thresholds": "enrollment.quality",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY_MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_LAZY_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

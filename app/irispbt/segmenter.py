@@ -1,0 +1,76 @@
+"""The library's front door."""
+
+import os
+from pathlib import Path
+from typing import get_args
+
+from irispbt.enrollment.measures import warm_up as warm_up_measures
+from irispbt.enrollment.outputs import ComputedOutputs
+from irispbt.enrollment.quality import DEFAULT_THRESHOLDS, Thresholds
+from irispbt.errors import BadRequestError, IrisError
+from irispbt.formats.captures import Capture, File, Source, read_capture, read_file
+from irispbt.formats.kinds import Kind
+from irispbt.formats.limits import MAX_PIXELS, MAX_RECORD_IMAGES
+from irispbt.formats.records import RecordImage, read_record
+from irispbt.result import EyeResult, Result
+from irispbt.segmentation import pipeline
+from irispbt.segmentation.model import load_model
+
+
+class Segmenter:
+    """Segments eyes with one model: the bundled one, unless given another's path. One instance serves many threads."""
+
+    def __init__(
+        self,
+        model_path: str | os.PathLike[str] | None = None,
+        *,
+        thresholds: Thresholds = DEFAULT_THRESHOLDS,
+        max_pixels: int = MAX_PIXELS,
+    ) -> None:
+        self._model = load_model() if model_path is None else load_model(Path(model_path))
+        self._thresholds = thresholds
+        self._max_pixels = max_pixels
+
+    @property
+    def model_name(self) -> str:
+        """The model's name and content hash."""
+        return self._model.identity
+
+    def warm_up(self) -> None:
+        """Compile or load the kernels now, so that the first image is as quick as the rest."""
+        pipeline.warm_up(self._model)
+        warm_up_measures()
+
+    def segment(self, image: Source, kind: Kind | None = None) -> Result:
+        """Segment an array (uint8 or uint16; grey, RGB or RGBA), a file's bytes or its path.
+
+        `kind="cropped_masked"` says that a bare image is of ISO kind 7; a record says so itself.
+        Raises NoIrisError when the eye should be captured again, and another IrisError for unusable input.
+        """
+        if kind is not None and kind not in get_args(Kind):
+            raise BadRequestError(f"The kind must be one of {', '.join(get_args(Kind))}.")
+        capture = read_capture(image, self._max_pixels)
+        found = pipeline.segment(capture.grey, self._model)
+        height, width = capture.grey.shape
+        outputs = ComputedOutputs(Capture(capture.grey, capture.kind or kind), found, self._thresholds)
+        return Result(
+            width,
+            height,
+            found.pupil,
+            found.iris,
+            found.eyelids,
+            found.confidence,
+            self.model_name,
+            found.mask,
+            outputs,
+        )
+
+    def segment_record(self, record: File, max_images: int = MAX_RECORD_IMAGES) -> list[EyeResult]:
+        """Segment each image of an ISO 19794-6 record. Only a fault in the record as a whole is raised."""
+        return [self._segment_eye(image) for image in read_record(read_file(record), max_images)]
+
+    def _segment_eye(self, image: RecordImage) -> EyeResult:
+        try:
+            return EyeResult(image.eye, result=self.segment(image))
+        except IrisError as problem:
+            return EyeResult(image.eye, problem=problem)
