@@ -3,40 +3,44 @@
 import base64
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any, Literal, get_args
+from typing import Any
 
 import cv2
 
 from irispbt.arrays import Grey, Mask
+from irispbt.enrollment.options import INCLUDES, Convention
 from irispbt.enrollment.quality import Issue, Quality
-from irispbt.enrollment.unwrapping import Convention, Normalized, check_convention
+from irispbt.enrollment.unwrapping import Normalized, check_convention
 from irispbt.errors import BadRequestError
 from irispbt.formats.images import decode_pixels, encode_png, read_header
 from irispbt.geometry import Boundary, Ellipse, Eyelids, Parabola
 from irispbt.result import Result
-
-Include = Literal["region", "overlay", "normalized", "cropped", "cropped_masked"]
-INCLUDES: tuple[Include, ...] = get_args(Include)
 
 # Compressing a photograph takes longer than segmenting it, and only halves it, so small ones are sent as they are.
 _UNCOMPRESSED_BYTES = 1_000_000
 
 
 def describe(result: Result, include: Collection[str] = (), convention: Convention = "usit") -> dict[str, Any]:
+    reply = summarize(result)
+    for name, pixels in included_images(result, include, convention).items():
+        png = encode_png(pixels, compress=pixels.nbytes > _UNCOMPRESSED_BYTES)
+        reply[f"{name}_png"] = base64.b64encode(png).decode("ascii")
+    if "normalized" in include:
+        reply["convention"] = convention
+    return reply
+
+
+def included_images(result: Result, include: Collection[str], convention: Convention) -> dict[str, Grey | Mask]:
+    """The mask, and the images that `include` asks for, by name."""
     if not set(include) <= set(INCLUDES):
         raise BadRequestError(f"include takes {', '.join(INCLUDES)}.")
     check_convention(convention)
-    reply = summarize(result)
     images: dict[str, Grey | Mask] = {"mask": result.mask}
     images |= {name: getattr(result, name) for name in INCLUDES if name in include and name != "normalized"}
     if "normalized" in include:
         strip = result.normalized(convention)
         images |= {"normalized": strip.image, "normalized_mask": strip.mask}
-        reply["convention"] = convention
-    for name, pixels in images.items():
-        png = encode_png(pixels, compress=pixels.nbytes > _UNCOMPRESSED_BYTES)
-        reply[f"{name}_png"] = base64.b64encode(png).decode("ascii")
-    return reply
+    return images
 
 
 def summarize(result: Result) -> dict[str, Any]:

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar, cast
 
 from irispbt.arrays import Grey, Mask
+from irispbt.enrollment.options import Convention
 from irispbt.enrollment.quality import Quality
-from irispbt.enrollment.unwrapping import Convention, Normalized
+from irispbt.enrollment.unwrapping import Normalized
 from irispbt.errors import IrisError
 from irispbt.formats.records import Eye
 from irispbt.geometry import Boundary, Eyelids

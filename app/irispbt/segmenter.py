@@ -2,14 +2,13 @@
 
 import os
 from pathlib import Path
-from typing import get_args
 
 from irispbt.enrollment.measures import warm_up as warm_up_measures
 from irispbt.enrollment.outputs import ComputedOutputs
 from irispbt.enrollment.quality import DEFAULT_THRESHOLDS, Thresholds
 from irispbt.errors import BadRequestError, IrisError
 from irispbt.formats.captures import Capture, File, Source, read_capture, read_file
-from irispbt.formats.kinds import Kind
+from irispbt.formats.kinds import KINDS, Kind
 from irispbt.formats.limits import MAX_PIXELS, MAX_RECORD_IMAGES
 from irispbt.formats.records import RecordImage, read_record
 from irispbt.result import EyeResult, Result
@@ -47,8 +46,8 @@ class Segmenter:
         `kind="cropped_masked"` says that a bare image is of ISO kind 7; a record says so itself.
         Raises NoIrisError when the eye should be captured again, and another IrisError for unusable input.
         """
-        if kind is not None and kind not in get_args(Kind):
-            raise BadRequestError(f"The kind must be one of {', '.join(get_args(Kind))}.")
+        if kind is not None and kind not in KINDS:
+            raise BadRequestError(f"The kind must be one of {', '.join(KINDS)}.")
         capture = read_capture(image, self._max_pixels)
         found = pipeline.segment(capture.grey, self._model)
         height, width = capture.grey.shape

@@ -75,7 +75,7 @@ def entropy(grey: Grey) -> float:
 
 
 def margin_adequacy(iris: Circle, width: int, height: int) -> float:
-    """How much of the margins of an ISO crop the frame holds. The frame's edge is half a pixel beyond its last pixel."""
+    """How much of the margins of an ISO crop the frame holds. Its edge is half a pixel past its last pixel."""
     across = min(iris.x + 0.5, width - 0.5 - iris.x) / iris.radius - 1
     down = min(iris.y + 0.5, height - 0.5 - iris.y) / iris.radius - 1
     return 100 * max(0, min(1, across / (CROP_WIDTH / 2 - 1), down / (CROP_HEIGHT / 2 - 1)))

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from irispbt.arrays import Grey, Mask
 from irispbt.enrollment.iso_crop import crop, crop_and_mask
 from irispbt.enrollment.measures import measure
+from irispbt.enrollment.options import Convention
 from irispbt.enrollment.overlay import draw_overlay
 from irispbt.enrollment.quality import Quality, Thresholds, judge
-from irispbt.enrollment.unwrapping import Convention, Normalized, unwrap
+from irispbt.enrollment.unwrapping import Normalized, unwrap
 from irispbt.formats.captures import Capture
 from irispbt.segmentation.result import Segmentation
 

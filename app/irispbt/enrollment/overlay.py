@@ -38,13 +38,13 @@ def draw_overlay(grey: Grey, segmentation: Segmentation) -> Grey:
         _draw_line(canvas, x[drawn], y[drawn], LID, line_width)
     angles = np.linspace(0, 2 * np.pi, _POINTS, dtype=np.float32)
     for circle, colour in ((segmentation.pupil, PUPIL), (iris, LIMBUS)):
-        x, y = circle.x + circle.radius * np.cos(angles), circle.y + circle.radius * np.sin(angles)
-        _draw_line(canvas, x, y, colour, line_width)
+        across, down = circle.radius * np.cos(angles), circle.radius * np.sin(angles)
+        _draw_line(canvas, circle.x + across, circle.y + down, colour, line_width)
     return canvas
 
 
 def _draw_line(
-    canvas: Grey, x: NDArray[np.float32], y: NDArray[np.float32], colour: tuple[int, int, int], width: int
+    canvas: Grey, x: NDArray[np.floating], y: NDArray[np.floating], colour: tuple[int, int, int], width: int
 ) -> None:
     if len(x):
         points = np.rint(np.column_stack([x, y]) * 2**_FRACTION_BITS).astype(np.int32)

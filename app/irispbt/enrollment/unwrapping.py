@@ -1,16 +1,14 @@
 """The iris as a rectangular strip (Daugman's rubber sheet), laid out as each matcher expects."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import cv2
 import numpy as np
 
 from irispbt.arrays import Floats, Grey, Mask
+from irispbt.enrollment.options import CONVENTIONS, Convention
 from irispbt.errors import BadRequestError
 from irispbt.geometry import Circle
-
-Convention = Literal["usit", "osiris", "open-iris", "masek"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +36,6 @@ _LAYOUTS: dict[Convention, _Layout] = {
     "open-iris": _Layout(np.linspace(0, 1, 128), np.arange(512) / 512),
     "masek": _Layout(np.linspace(0, 1, 22)[1:-1], -(np.arange(240) % 239) / 239, marks_noise=True),
 }
-CONVENTIONS = tuple(_LAYOUTS)
 
 
 def check_convention(convention: str) -> None:

@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from irispbt.arrays import Grey
-from irispbt.errors import BadImageError, BadRequestError
+from irispbt.errors import BadImageError, BadRequestError, TooLargeError
 from irispbt.formats.headers import check_size
 from irispbt.formats.images import decode_image
 from irispbt.formats.kinds import Kind
-from irispbt.formats.limits import MAX_PIXELS
+from irispbt.formats.limits import MAX_FILE_BYTES, MAX_PIXELS
 from irispbt.formats.pixels import to_grey
 from irispbt.formats.records import RecordImage, is_record, read_record
 
@@ -51,6 +51,8 @@ def read_file(source: File) -> bytes:
         hint = " cv2.imread returns None for a file that it cannot read." if source is None else ""
         raise BadImageError(f"An image is a numpy array, bytes or a path, not {type(source).__name__}.{hint}")
     try:
+        if Path(source).stat().st_size > MAX_FILE_BYTES:
+            raise TooLargeError(f"The file has more than {MAX_FILE_BYTES:,} bytes, which no image of an eye needs.")
         return Path(source).read_bytes()
     except OSError as error:
         raise BadImageError(f"The file cannot be read: {error.strerror}.") from error

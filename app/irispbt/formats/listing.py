@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from unicodedata import normalize
 
 _SYSTEM_FILES = {"thumbs.db", "ehthumbs.db", "desktop.ini", "__macosx", "icon\r"}
 
@@ -9,6 +10,11 @@ _SYSTEM_FILES = {"thumbs.db", "ehthumbs.db", "desktop.ini", "__macosx", "icon\r"
 def list_files(folder: Path) -> list[Path]:
     """Every file below `folder`, sorted, less hidden ones and those that file managers leave behind."""
     return sorted(_walk(folder, above=()))
+
+
+def fold_name(name: str) -> str:
+    """Equal for names that Windows or macOS takes for the same: they ignore case, and how accents are stored."""
+    return normalize("NFC", name).casefold()
 
 
 def _walk(folder: Path, above: tuple[Path, ...]) -> list[Path]:

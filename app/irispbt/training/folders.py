@@ -6,13 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from unicodedata import normalize
 
 from irispbt.arrays import Grey, Mask
 from irispbt.cpus import available_cpus
 from irispbt.errors import DataError, IrisError
 from irispbt.formats.captures import read_capture, read_file
-from irispbt.formats.listing import list_files
+from irispbt.formats.listing import fold_name, list_files
 from irispbt.training.label_images import decode_label
 from irispbt.training.labels_csv import Row, read_labels_csv
 from irispbt.training.sample import Sample
@@ -67,14 +66,10 @@ class _NameIndex:
         for name in names:
             for spelling in {str(name), str(name.with_suffix(""))}:
                 self._exact[spelling].append(name)
-                self._folded[self._fold(spelling)].append(name)
+                self._folded[fold_name(spelling)].append(name)
 
     def find(self, name: str) -> list[PurePosixPath]:
-        return self._exact.get(name) or self._folded.get(self._fold(name), [])
-
-    @staticmethod
-    def _fold(name: str) -> str:
-        return normalize("NFC", name).casefold()  # macOS stores accents apart from their letters
+        return self._exact.get(name) or self._folded.get(fold_name(name), [])
 
 
 def _match_rows(rows: list[Row], images: dict[PurePosixPath, Path]) -> dict[PurePosixPath, Row]:

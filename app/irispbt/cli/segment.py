@@ -1,0 +1,75 @@
+"""`irispbt segment`."""
+
+import os
+from dataclasses import fields
+from pathlib import Path
+
+import click
+
+from irispbt.cpus import available_cpus
+from irispbt.enrollment.options import CONVENTIONS, INCLUDES, Convention
+from irispbt.enrollment.quality import Thresholds
+from irispbt.formats.kinds import KINDS, Kind
+
+_INTERRUPTED = 130  # as shells report Ctrl-C
+
+
+def _parse_include(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
+    choice = click.Choice(INCLUDES)
+    return tuple(choice.convert(name.strip(), option, context) for value in values for name in value.split(","))
+
+
+def _parse_thresholds(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> Thresholds:
+    names = click.Choice([field.name for field in fields(Thresholds)])
+    settings = (value.partition("=") for value in values)
+    chosen = {names.convert(name, option, context): click.FLOAT(limit, option, context) for name, _, limit in settings}
+    try:
+        return Thresholds(**chosen)
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
+
+
+@click.command()
+@click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, readable=False, path_type=Path))
+@click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="The folder to write to.")
+@click.option(
+    "--include", multiple=True, callback=_parse_include, metavar="NAMES", help=f"Also write: {', '.join(INCLUDES)}."
+)
+@click.option("--convention", default="usit", show_default=True, type=click.Choice(CONVENTIONS), help="Of the strip.")
+@click.option("--kind", type=click.Choice(KINDS), help="The ISO kind of bare images.")
+@click.option(
+    "--threshold",
+    "thresholds",
+    multiple=True,
+    callback=_parse_thresholds,
+    metavar="NAME=VALUE",
+    help="A quality threshold, such as min_iris_radius=60.",
+)
+@click.option("--model", type=click.Path(path_type=Path), help="A model file.  [default: the bundled one]")
+@click.option("--workers", type=click.IntRange(min=1), help="How many processes.  [default: one for each core]")
+@click.option("--overwrite", is_flag=True, help="Replace what an earlier run wrote to the same folder.")
+def segment(
+    paths: tuple[Path, ...],
+    out: Path,
+    include: tuple[str, ...],
+    convention: Convention,
+    kind: Kind | None,
+    thresholds: Thresholds,
+    model: Path | None,
+    workers: int | None,
+    overwrite: bool,
+) -> None:
+    """Segment files and folders, to masks and results.jsonl."""
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # read when numpy loads; the workers already fill every core
+    from irispbt.cli.batch_plan import plan_batch
+    from irispbt.cli.batch_run import run_batch
+    from irispbt.cli.batch_work import Settings, load_segmenter
+
+    settings = Settings(out, model, thresholds, kind, include, convention)
+    load_segmenter(settings)  # a bad model must stop the run before an earlier one's files are removed
+    summary = run_batch(plan_batch(paths, out, overwrite), settings, workers or available_cpus())
+    click.echo(summary)
+    if summary.unfinished:
+        raise SystemExit(_INTERRUPTED)
+    if summary.failed:
+        raise SystemExit(1)
