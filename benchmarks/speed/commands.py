@@ -1,0 +1,51 @@
+"""Whole commands on two cores, start-up included."""
+
+from collections.abc import Iterator
+from statistics import median
+
+from benchmarks.speed.bench import Bench, pick
+from benchmarks.speed.figure import Figure, in_yardsticks
+from benchmarks.speed.processes import run_command
+
+_BOTH_CORES = 1.5  # CPU seconds a second
+
+
+def batch(bench: Bench) -> Iterator[Figure]:
+    count, folder = bench.amount(1000, 4), bench.scratch / "jpegs"
+    folder.mkdir()
+    for number in range(count):
+        (folder / f"eye{number}.jpg").write_bytes(pick(bench.jpegs, number))
+    before = bench.yardstick()
+    outs = (bench.scratch / f"masks{run}" for run in range(bench.amount(3, 1)))
+    seconds = median(run_command("segment", folder, "--out", out).seconds for out in outs)
+    yardstick = (before + bench.yardstick()) / 2
+    yield in_yardsticks(f"irispbt segment, {count} JPEGs, each", seconds / count, yardstick, 2)
+
+
+def other_commands(bench: Bench) -> Iterator[Figure]:
+    count, folder = bench.amount(200, 3), bench.scratch / "rendered"
+    yield Figure("irispbt --help", median(run_command("--help").seconds for _ in range(3)), "s")
+    for what, arguments in {
+        "render": ("render", "--out", folder, "--count", count),
+        "evaluate --no-plots": ("evaluate", folder, "--no-plots"),
+        "evaluate": ("evaluate", folder, "--out", bench.scratch / "evaluation"),
+    }.items():
+        yield Figure(f"irispbt {what}, {count} eyes", run_command(*arguments).seconds, "s")
+
+
+def train(bench: Bench) -> Iterator[Figure]:
+    costs = []
+    few, many = bench.amount(300, 40), bench.amount(3000, 80)
+    for count in (few, many):
+        folder = bench.scratch / f"training{count}"
+        run_command("render", "--hard", "--out", folder, "--count", count)
+        preset = "tiny" if bench.smoke else "quick"
+        costs.append(run_command("train", folder, "--out", folder / "model.npz", "--preset", preset, "--rendered", 0))
+    small, large = costs
+    for what, unit, first, second in (
+        ("time", "s", small.seconds, large.seconds),
+        ("memory", "MB", small.peak_megabytes, large.peak_megabytes),
+    ):
+        note = f"{first:.0f} and {second:.0f} {unit}"
+        yield Figure(f"irispbt train, {what}, {many} images over {few}", second / first, "×", many / few, note=note)
+    yield Figure("irispbt train, cores kept busy", large.cpu_seconds / large.seconds, "cores", at_least=_BOTH_CORES)

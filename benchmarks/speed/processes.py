@@ -1,0 +1,42 @@
+"""Running `irispbt` as a user would, and what Linux says it cost."""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+IRISPBT = Path(sys.executable).with_name("irispbt")
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    cpu_seconds: float
+    peak_megabytes: float
+
+
+def command_on(cores: int, *arguments: object) -> list[str]:
+    allowed = sorted(os.sched_getaffinity(0))[:cores]
+    return ["taskset", "--cpu-list", ",".join(map(str, allowed)), str(IRISPBT), *map(str, arguments)]
+
+
+def run_command(*arguments: object) -> Cost:
+    """Runs on two cores, and must succeed."""
+    with tempfile.TemporaryFile("w+") as output:
+        start = time.perf_counter()
+        with subprocess.Popen(command_on(2, *arguments), stdout=output, stderr=output) as process:
+            _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        if status:
+            output.seek(0)
+            raise SystemExit(f"irispbt {arguments[0]} failed:\n{output.read()}")
+    return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6)
+
+
+def megabytes(pid: int, field: str) -> float:
+    """`field` is VmRSS for resident memory now, or VmHWM for its peak."""
+    return int(re.search(rf"{field}:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) * 1024 / 1e6
