@@ -1,0 +1,1 @@
+"""Accuracy figures and pictures, from data folders."""

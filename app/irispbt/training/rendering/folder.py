@@ -7,7 +7,6 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
-import numpy as np
 from tqdm import tqdm
 
 from irispbt.cpus import available_cpus
@@ -34,7 +33,7 @@ def _write_eye(folder: Path, eyes: int, seed: int, hard: bool, number: int) -> t
     candidates = (render_nth_eye(seed, index, hard) for index in count(number, eyes))
     eye = next(eye for eye in candidates if eye.mask.any())
     name = f"eye{number:05d}"
-    layers = eye.grey, eye.region * np.uint8(255), eye.mask * np.uint8(255)
-    for subfolder, layer in zip(_SUBFOLDERS, layers, strict=True):
-        (folder / subfolder / f"{name}.png").write_bytes(encode_png(layer))
+    pngs = encode_png(eye.grey), encode_png(eye.region), encode_png(eye.mask)
+    for subfolder, png in zip(_SUBFOLDERS, pngs, strict=True):
+        (folder / subfolder / f"{name}.png").write_bytes(png)
     return f"{name}.png", name, *(f"{value:.2f}" for value in astuple(eye.pupil) + astuple(eye.iris))

@@ -11,6 +11,8 @@ from irispbt.training.rendering.variety import hard_shot, ordinary_shot
 from irispbt.training.sample import Sample
 
 SOURCE = "rendered"
+UNSEEN_SEED = 7919
+"""The series kept for measuring models: train on any other."""
 
 
 def render_nth_eye(seed: int, index: int, hard: bool = True) -> RenderedEye:

@@ -1,0 +1,50 @@
+"""`irispbt evaluate`."""
+
+import json
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+
+import click
+
+
+@click.command()
+@click.argument("folders", nargs=-1, required=True, type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option(
+    "--model", "model_path", type=click.Path(path_type=Path), help="A model file.  [default: the bundled one]"
+)
+@click.option(
+    "--out",
+    default="evaluation",
+    show_default=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The folder for the pictures.",
+)
+@click.option("--plots/--no-plots", default=True, help="Whether to write the pictures.")
+@click.option("--json", "as_json", is_flag=True, help="Print a JSON line for each folder instead of a table.")
+def evaluate(folders: tuple[Path, ...], model_path: Path | None, out: Path, plots: bool, as_json: bool) -> None:
+    """Measure a model's accuracy on data folders."""
+    if plots and not find_spec("matplotlib"):
+        raise click.ClickException("The plots need matplotlib. Install the train extra, or pass --no-plots.")
+    from irispbt.segmentation.model import BUNDLED_MODEL, load_model
+    from irispbt.segmentation.pipeline import segment
+    from irispbt.training.evaluation.figures import evaluate_samples
+    from irispbt.training.evaluation.table import figures_table
+    from irispbt.training.folders import read_folders
+
+    model = load_model(model_path or BUNDLED_MODEL)
+    samples = {str(folder): read_folders([folder]) for folder in folders}
+    evaluations = {name: evaluate_samples(group, partial(segment, model=model)) for name, group in samples.items()}
+    if as_json:
+        for name, found in evaluations.items():
+            click.echo(json.dumps({"set": name, **found.figures, "refusals": found.refusals}))
+    else:
+        click.echo(figures_table(evaluations))
+
+    if plots:
+        from irispbt.training.evaluation.pictures import write_pictures
+
+        out.mkdir(parents=True, exist_ok=True)
+        verdicts = [verdict for found in evaluations.values() for verdict in found.verdicts]
+        for line in write_pictures(verdicts, model, out):
+            click.echo(line, err=as_json)

@@ -1,0 +1,71 @@
+import json
+import runpy
+import shutil
+
+import cv2
+import pytest
+from click.testing import CliRunner
+
+from irispbt import NoIrisError
+from irispbt.cli import main
+from irispbt.training.rendering import render_eye
+from irispbt.training.rendering.folder import write_rendered_folder
+
+
+def evaluate(*arguments):
+    return CliRunner().invoke(main, ["evaluate", *map(str, arguments)])
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """Thirty hard eyes under ten made-up subjects, so that every figure is reported and none is perfect."""
+    folder = tmp_path_factory.mktemp("eyes")
+    write_rendered_folder(folder, 30, seed=11, hard=True)
+    header, *rows = (folder / "labels.csv").read_text().splitlines()
+    rows = [f"{row},{number % 10},L" for number, row in enumerate(rows)]
+    (folder / "labels.csv").write_text("\n".join([header.replace("subject", "name") + ",subject,eye", *rows]))
+    return folder
+
+
+def test_a_labelled_folder_gets_a_table_and_three_pictures(folder, tmp_path):
+    result = evaluate(folder, "--out", tmp_path)
+    assert result.exit_code == 0, result.output
+    header, row = (line.split() for line in result.stdout.splitlines()[:2])
+    assert float(row[header.index("f1")]) > 50
+    assert "recall at 99% precision is pupil" in result.stdout
+    for name in ("precision-recall", "reliability", "worst-cases"):
+        assert cv2.imread(str(tmp_path / f"{name}.png")).std() > 10
+
+
+def test_bare_images_get_only_a_contact_sheet_and_no_stale_plot(tmp_path):
+    (tmp_path / "images").mkdir()
+    cv2.imwrite(str(tmp_path / "images" / "closed.png"), render_eye(0, (320, 240), openness=0).grey)
+    shutil.copy(tmp_path / "images" / "closed.png", tmp_path / "reliability.png")
+    result = evaluate(tmp_path, "--json", "--out", tmp_path)
+    assert result.exit_code == 0, result.output
+    assert json.loads(result.stdout).keys() == {"set", "images", "answered", "refusals"}
+    assert [path.name for path in tmp_path.glob("*.png")] == ["worst-cases.png"]
+
+
+def test_a_missing_model_is_named(folder, tmp_path):
+    result = evaluate(folder, "--model", tmp_path / "absent.npz")
+    assert result.exit_code == 1
+    assert "absent.npz" in result.output
+
+
+def test_the_figures_agree_with_the_outside_scorer(folder, shared, segmenter):
+    scorer = runpy.run_path(str(shared / "tools" / "score.py"))
+
+    def answer(path):
+        try:
+            found = segmenter.segment(path)
+        except NoIrisError:
+            return None
+        circles = ((circle.x, circle.y, circle.radius) for circle in (found.pupil, found.iris))
+        lids = {name: lid and vars(lid) for name, lid in vars(found.eyelids).items()}
+        return scorer["Answer"](*circles, found.mask, found.region, lids)
+
+    theirs = scorer["score"](folder, answer)
+    ours = json.loads(evaluate(folder, "--json", "--no-plots").stdout)
+    assert {"eer", "located", "f1_worst5", "region_f1"} <= theirs.keys()
+    assert {name: ours[name] for name in theirs} == pytest.approx(theirs, abs=0.011)

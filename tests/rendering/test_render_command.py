@@ -1,0 +1,36 @@
+from dataclasses import astuple
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+from irispbt.cli import main
+from irispbt.training.folders import read_folders
+from irispbt.training.rendering import render_samples
+
+
+def render(*arguments):
+    return CliRunner().invoke(main, ["render", *map(str, arguments)])
+
+
+def test_the_folder_reads_back_as_the_eyes_that_were_rendered(tmp_path):
+    assert render("--out", tmp_path / "eyes", "--count", 2, "--seed", 4).exit_code == 0
+    for read, rendered in zip(read_folders([tmp_path / "eyes"]), render_samples(2, 4, hard=False), strict=True):
+        for layer in ("grey", "region", "mask"):
+            assert np.array_equal(getattr(read, layer), getattr(rendered, layer))
+        for circle in ("pupil", "iris"):
+            assert astuple(getattr(read, circle)) == pytest.approx(astuple(getattr(rendered, circle)), abs=0.01)
+
+
+def test_closed_eyes_of_the_hard_series_are_passed_over(tmp_path):
+    assert not all(sample.has_iris for sample in render_samples(5, seed=0))
+    assert render("--out", tmp_path, "--count", 5, "--hard").exit_code == 0
+    assert [sample.mask.any() for sample in read_folders([tmp_path])] == [True] * 5
+
+
+def test_a_folder_that_holds_anything_is_left_alone(tmp_path):
+    (tmp_path / "labels.csv").write_text("mine")
+    result = render("--out", tmp_path, "--count", 1)
+    assert result.exit_code == 1
+    assert "not empty" in result.output
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
