@@ -67,7 +67,7 @@ def _peak_growth(jpeg: bytes) -> float:
 
 
 def _tinted(grey: np.ndarray) -> np.ndarray:
-    return cv2.applyColorMap(grey, cv2.COLORMAP_PINK)
+    return cv2.transform(np.dstack([grey] * 3), np.diag([0.75, 0.95, 1.15]))
 
 
 def _record(grey: np.ndarray, encoding: int, image: bytes) -> bytes:
