@@ -1,6 +1,7 @@
 """The sharpness measure of ISO/IEC 29794-6: the power that a band-pass filter finds in the whole image."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from irispbt.arrays import Grey
 from irispbt.compiled import kernel
@@ -8,18 +9,21 @@ from irispbt.compiled import kernel
 _SIZE = 9
 _STEP = 4
 _HALF_SCORE_POWER = 1_800_000
+# The mean settles long before a large photo ends, so only about this many of its pixels are read.
+_ENOUGH_PIXELS = 1_200_000
 
 
 def sharpness(grey: Grey) -> float | None:
     if min(grey.shape) < _SIZE:
         return None
-    power = _mean_power(grey, np.empty(grey.shape[1] * 5, np.int16).reshape(5, -1))
+    row_step = _STEP * max(1, grey.size // _ENOUGH_PIXELS)
+    power = _mean_power(grey, row_step, np.empty((5, grey.shape[1]), np.int16))
     return 100 * power**2 / (power**2 + _HALF_SCORE_POWER**2)
 
 
 @kernel
-def _mean_power(grey: Grey, columns: np.ndarray[tuple[int, ...], np.dtype[np.int16]]) -> float:
-    """The mean squared response on every fourth row and column. The filter is symmetric, with this top-left quarter:
+def _mean_power(grey: Grey, row_step: int, columns: NDArray[np.int16]) -> float:
+    """The mean squared response at every fourth column. The filter is symmetric, with this top-left quarter:
 
     0 1 1   2   2
     1 2 4   5   5
@@ -32,7 +36,7 @@ def _mean_power(grey: Grey, columns: np.ndarray[tuple[int, ...], np.dtype[np.int
     height, width = grey.shape
     first, second, third, fourth, middle = columns[0], columns[1], columns[2], columns[3], columns[4]
     total = count = 0
-    for y in range(0, height - _SIZE + 1, _STEP):
+    for y in range(0, height - _SIZE + 1, row_step):
         rows = grey[y : y + _SIZE]
         for x in range(width):
             a = np.int16(rows[0, x] + rows[8, x])

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from irispbt.arrays import Floats, Grey, Mask
+from irispbt.enrollment.iso_crop import crop_box
 from irispbt.enrollment.options import CONVENTIONS, Convention
 from irispbt.errors import BadRequestError
 from irispbt.geometry import Circle
@@ -50,8 +51,10 @@ def unwrap(grey: Grey, mask: Mask, pupil: Circle, iris: Circle, convention: Conv
     rays = np.exp(2j * np.pi * layout.columns)
     inner, outer = ((complex(c.x, c.y) + c.radius * rays).astype(np.complex64) for c in (pupil, iris))
     points = inner + (outer - inner) * layout.rows.astype(np.float32)[:, None]
-    positions = points.view(np.float32).reshape(*points.shape, 2)
-    no_second_map = np.empty(0, np.float32)
-    image = cv2.remap(grey, positions, no_second_map, cv2.INTER_LINEAR)
-    usable = cv2.remap(mask.view(np.uint8), positions, no_second_map, cv2.INTER_NEAREST) > 0
+    # OpenCV samples only from images under 32,767 pixels a side, so it is given just the iris's box.
+    left, top, width, height = crop_box(iris)
+    box = np.s_[max(top, 0) : top + height, max(left, 0) : left + width]
+    x, y = points.real - max(left, 0), points.imag - max(top, 0)
+    image = cv2.remap(grey[box], x, y, cv2.INTER_LINEAR)
+    usable = cv2.remap(mask[box].view(np.uint8), x, y, cv2.INTER_NEAREST) > 0
     return Normalized(np.asarray(image, np.uint8), ~usable if layout.marks_noise else usable, convention)

@@ -6,12 +6,14 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from irispbt.errors import DataError
 from irispbt.geometry import Circle
 
 _DELIMITERS = ",;\t|"
+_LAST_HEADER_ROW = 100
 _CIRCLE_COLUMNS = {name: (f"{name}_x", f"{name}_y", f"{name}_r") for name in ("pupil", "iris")}
 _COLUMNS = ("image", "subject", "eye", "iris", *_CIRCLE_COLUMNS["pupil"], *_CIRCLE_COLUMNS["iris"])
 _EYES = {"": None, "unknown": None, "l": "L", "left": "L", "r": "R", "right": "R"}
@@ -65,21 +67,18 @@ def _numbered_rows(path: Path, text: str, delimiter: str) -> Iterator[tuple[int,
 
 
 def _find_header(path: Path, text: str) -> tuple[int, str, list[str]]:
-    """The first row with an `image` cell: any above it are titles. The delimiter is the one that sets it apart."""
-    headers = []
-    for delimiter in _DELIMITERS:
-        for number, cells in _numbered_rows(path, text, delimiter):
-            columns = [re.sub(r"[\s-]+", "_", cell.casefold()) for cell in cells]
-            if "image" in columns:
-                headers.append((number, delimiter, columns))
-                break
+    """The row, and the delimiter, that give an `image` column and the most of our others. Rows above are titles."""
+    readings = (
+        (number, delimiter, [re.sub(r"[\s-]+", "_", cell.casefold()) for cell in cells])
+        for delimiter in _DELIMITERS
+        for number, cells in islice(_numbered_rows(path, text, delimiter), _LAST_HEADER_ROW)
+    )
+    headers = [reading for reading in readings if "image" in reading[2]]
     if not headers:
         raise DataError(f"{path}: no row is a header. One column must be named image.")
-    number, delimiter, columns = max(headers, key=lambda header: len(header[2]))
+    number, delimiter, columns = max(headers, key=lambda header: len(set(_COLUMNS).intersection(header[2])))
     if repeated := [name for name in _COLUMNS if columns.count(name) > 1]:
         raise DataError(f"{path}, row {number}: two columns are named {repeated[0]}. Remove one.")
-    while not columns[-1]:
-        columns.pop()
     return number, delimiter, columns
 
 
