@@ -1,0 +1,62 @@
+"""`irispbt train`."""
+
+import os
+from pathlib import Path
+
+import click
+
+_STAGES = ("detector", "pupil", "limbus", "eyelid", "region", "occluder")
+
+
+@click.command()
+@click.argument("folders", nargs=-1, type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--out", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The model file to write.")
+@click.option("--preset", type=click.Choice(["tiny", "quick", "full"]), default="full", show_default=True)
+@click.option("--rendered", type=click.IntRange(0), default=0, help="Also train on this many rendered eyes.")
+@click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
+@click.option("--name", help="The model's name in replies.  [default: the file's]")
+@click.option(
+    "--base", type=click.Path(dir_okay=False, path_type=Path), help="The model to take the other stages from."
+)
+@click.option("--stage", "stages", type=click.Choice(_STAGES), multiple=True, help="Train only this stage. Repeatable.")
+@click.option(
+    "--rule",
+    type=click.Choice(["carried", "plain"]),
+    default="carried",
+    show_default=True,
+    help="Whether a node's children continue from its margin, or start afresh as in the paper.",
+)
+def train(
+    folders: tuple[Path, ...],
+    out: Path,
+    preset: str,
+    rendered: int,
+    seed: int,
+    name: str | None,
+    base: Path | None,
+    stages: tuple[str, ...],
+    rule: str,
+) -> None:
+    """Train a model on data folders."""
+    if not folders and not rendered:
+        raise click.UsageError("Give at least one data folder, or --rendered.")
+    if bool(stages) != bool(base):
+        raise click.UsageError("--stage and --base go together.")
+    if not out.parent.is_dir() or not os.access(out.parent, os.W_OK):
+        raise click.UsageError(f"{out.parent} is not a folder that can be written to.")
+
+    import cv2
+
+    from irispbt.segmentation.model import load_model, save_model
+    from irispbt.training.folders import read_folders
+    from irispbt.training.presets import PRESETS
+    from irispbt.training.rendering import render_samples
+    from irispbt.training.trainer import Settings, train_model
+
+    cv2.setNumThreads(1)  # the trainer's own threads fill the cores
+    base_model = load_model(base) if base else None
+    samples = read_folders(folders) + render_samples(rendered, seed)
+    settings = Settings(name or out.stem, PRESETS[preset], seed, rule == "carried", stages or _STAGES)
+    model = train_model(samples, settings, base_model)
+    save_model(model, out)
+    click.echo(f"Wrote {out}: {model.identity}")

@@ -1,0 +1,104 @@
+"""The eye resampled to a fixed size about the iris, with planes that tell a tree where each pixel lies."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from irispbt.arrays import Mask, Planes, Scores
+from irispbt.compiled import kernel
+from irispbt.geometry import Boundary, Circle, Ellipse, Parabola
+from irispbt.pbt.planes import TOP, Window, build_planes
+from irispbt.segmentation.pyramid import Grid, Pyramid
+from irispbt.segmentation.tones import tone_curve
+
+RADIUS = 44
+"""Of the iris, in samples."""
+PAD = 12
+SIDE = 2 * (round(1.2 * RADIUS) + PAD)
+WINDOW = Window(reach=PAD, large_boxes=True, context=9)
+DOWNWARD, SIDEWAYS, PAST_PUPIL, INSIDE_LIMBUS, UNDER_UPPER, OVER_LOWER, INSIDE_ALL, LID_EDGE, PUPIL_OTSU = range(
+    WINDOW.first_context, WINDOW.plane_count
+)
+ON_CURVE = 64
+"""A distance plane's value on its curve. It is higher on the iris's side."""
+PER_SAMPLE = 4
+"""A distance plane's change per sample."""
+
+OFFSETS = (np.arange(SIDE) - (SIDE - 1) / 2) / RADIUS
+"""Of each row or column from the iris's centre, in iris radii."""
+_POSITIONS = np.array(np.broadcast_arrays(ON_CURVE + 40 * OFFSETS[:, None], 80 * np.abs(OFFSETS))).astype(np.int8)
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """The stages after the limbus fill in the remaining context planes as they go."""
+
+    iris: Boundary
+    grid: Grid
+    planes: Planes
+    in_image: Mask
+    """The samples that a tree may be asked about: on the image, and clear of the frame's edge."""
+
+
+def build_frame(pyramid: Pyramid, pupil: Boundary, iris: Boundary) -> Frame:
+    grid = Grid.centred(iris.x, iris.y, iris.radius / RADIUS, (SIDE, SIDE))
+    grey = pyramid.sample(grid)
+    planes = build_planes(grey, tone_curve(grey, PAD, SIDE - PAD, PAD, SIDE - PAD), WINDOW)
+    planes[DOWNWARD : SIDEWAYS + 1] = _POSITIONS
+    _draw_ellipse(planes[PAST_PUPIL], grid, pupil.ellipse, 1.0)
+    _draw_ellipse(planes[INSIDE_LIMBUS], grid, iris.ellipse, -1.0)
+    in_image = np.zeros(grid.shape, bool)
+    in_image[_span(grid.top, grid.step, pyramid.height), _span(grid.left, grid.step, pyramid.width)] = True
+    return Frame(iris, grid, planes, in_image)
+
+
+def distance_value(iris_radii: float) -> int:
+    """A distance plane's value this far to the iris's side of its curve."""
+    return round(ON_CURVE + iris_radii * RADIUS * PER_SAMPLE)
+
+
+def draw_lid(plane: Planes, iris: Circle, lid: Parabola | None) -> None:
+    if lid is None:
+        plane[:] = TOP
+        return
+    heights = lid.a * (iris.x + iris.radius * OFFSETS - lid.b) ** 2 + lid.c - iris.y
+    rows = (heights * (RADIUS / iris.radius) + (SIDE - 1) / 2).astype(np.float32)
+    _lid_distances(plane, rows, np.float32(math.copysign(PER_SAMPLE, lid.a)))
+
+
+def _span(start: float, step: float, length: int) -> slice:
+    # One sample past the image, so that a mask drawn from these reaches its edge.
+    first, last = math.ceil(-start / step) - 1, math.floor((length - 1 - start) / step) + 1
+    return slice(max(PAD, first), max(PAD, min(SIDE - PAD, last + 1)))
+
+
+def _draw_ellipse(plane: Planes, grid: Grid, ellipse: Ellipse, sign: float) -> None:
+    turn, stretch = math.radians(ellipse.angle), math.sqrt(ellipse.semi_major / ellipse.semi_minor)
+    x, y = (ellipse.x - grid.left) / grid.step, (ellipse.y - grid.top) / grid.step
+    shape = x, y, ellipse.semi_major / stretch / grid.step, math.cos(turn), math.sin(turn), stretch, sign * PER_SAMPLE
+    _ellipse_distances(plane, np.array(shape, np.float32))
+
+
+@kernel
+def _to_plane(change: np.float32) -> np.int8:
+    return np.int8(np.int32(min(max(change + np.float32(ON_CURVE + 0.5), np.float32(0)), np.float32(TOP))))
+
+
+@kernel
+def _ellipse_distances(plane: Planes, shape: Scores) -> None:
+    x, y, radius, cos, sin, stretch, gain = shape
+    shrink = np.float32(1) / stretch
+    for row in range(plane.shape[0]):
+        dy = np.float32(row) - y
+        for column in range(plane.shape[1]):
+            dx = np.float32(np.int32(column)) - x
+            along, across = (dx * cos + dy * sin) * shrink, (dy * cos - dx * sin) * stretch
+            plane[row, column] = _to_plane(gain * (np.sqrt(along * along + across * across) - radius))
+
+
+@kernel
+def _lid_distances(plane: Planes, lid_rows: Scores, gain: np.float32) -> None:
+    for row in range(plane.shape[0]):
+        for column in range(plane.shape[1]):
+            plane[row, column] = _to_plane(gain * (np.float32(row) - lid_rows[column]))

@@ -1,0 +1,35 @@
+"""Stage 3: unwrap about the pupil's centre, take the step operator's peaks, ask the tree, and fit."""
+
+import numpy as np
+
+from irispbt.geometry import Circle
+from irispbt.pbt.planes import BOX_3X3, TOP, Window
+from irispbt.pbt.tree import Tree
+from irispbt.segmentation.polar import PAD, POSITION_PLANES, Strip, StripLayout
+from irispbt.segmentation.pyramid import Pyramid
+from irispbt.segmentation.ray_context import RAY_PLANES, add_other_rays
+from irispbt.segmentation.rings import Ring, RingRules, fit_ring
+
+WINDOW = Window(reach=PAD, large_boxes=True, context=POSITION_PLANES + RAY_PLANES + 1)
+LAYOUT = StripLayout(rows_per_radius=32, first_row=20, last_row=48, window=WINDOW)
+# Lids often leave only the two sides, which say little about the centre's height or the roundness.
+RULES = RingRules(tolerance=0.08, furthest_centre=0.35, pull_to_origin=0.4, pull_to_round=0.3)
+DILATIONS = 0.09, 0.85
+"""The least and most pupil radius, in iris radii."""
+_HALF_STEP = 2  # rows
+
+
+def limbus_strip(pyramid: Pyramid, pupil: Circle, rough_radius: float) -> Strip:
+    origin = Circle(pupil.x, pupil.y, rough_radius)
+    planes = LAYOUT.planes(pyramid, origin)
+    add_other_rays(planes, WINDOW.first_context + POSITION_PLANES)
+    dilation = np.minimum(pupil.radius / rough_radius / LAYOUT.distances, 1)[:, None]
+    planes[WINDOW.plane_count - 1] = TOP * dilation
+    step = planes[BOX_3X3, 2 * _HALF_STEP :] - planes[BOX_3X3, : -2 * _HALF_STEP]
+    peaks = np.zeros(planes.shape[1:], bool)
+    peaks[_HALF_STEP + 1 : -_HALF_STEP - 1] = (step[1:-1] > step[:-2]) & (step[1:-1] >= step[2:])
+    return Strip(LAYOUT, origin, planes, peaks & ((dilation > DILATIONS[0]) & (dilation < DILATIONS[1])))
+
+
+def find_limbus(pyramid: Pyramid, pupil: Circle, rough_radius: float, tree: Tree, sure: float) -> Ring | None:
+    return fit_ring(limbus_strip(pyramid, pupil, rough_radius).edge_points(tree), RULES, sure)

@@ -1,0 +1,88 @@
+"""Circles and ellipses through points given as angle and distance about a nearby origin.
+
+Both are x² + y² = 2·cx·x + 2·cy·y + k + d·(x² − y²) + e·2xy, with d = e = 0 for a circle. Each point's
+equation is divided by twice its distance, which makes its residual a length.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from irispbt.arrays import Floats
+from irispbt.compiled import kernel
+from irispbt.geometry import Boundary, Circle, Ellipse
+from irispbt.segmentation.fitting import refine, vote
+
+_MOST_SQUASH = 0.45  # of (d, e): an axis ratio of 0.62, or a gaze 50° off axis
+_TINY = 1e-9
+
+
+@dataclass(frozen=True)
+class RingRules:
+    """Lengths are in iris radii; a pull counts as that many sure points."""
+
+    tolerance: float
+    furthest_centre: float
+    pull_to_origin: float
+    pull_to_round: float
+
+
+@dataclass(frozen=True, eq=False)
+class RingPoints:
+    origin: Circle
+    """Its radius is the unit of the distances."""
+    angles: Floats
+    distances: Floats
+    weights: Floats
+
+
+@dataclass(frozen=True)
+class Ring:
+    boundary: Boundary
+    support: float
+    """The summed weight of the points that agree with it."""
+
+
+def fit_ring(points: RingPoints, rules: RingRules, sure: float = 0.5) -> Ring | None:
+    """The circle that most points vote for, refined by least squares, and the ellipse near it."""
+    conic_system, circle_system = _equations(points.angles, points.distances)
+    pulls = rules.pull_to_origin, rules.pull_to_origin, _TINY, rules.pull_to_round, rules.pull_to_round
+    priors = np.array([(0.0, pull) for pull in pulls])
+    reach = -rules.furthest_centre, rules.furthest_centre
+    circle, conic = np.zeros(3), np.zeros(5)
+    if not vote(circle_system, points.weights, sure, priors, np.array([reach, reach, (0, 9)]), rules.tolerance, circle):
+        return None
+    conic[:3] = circle
+    support = refine(conic_system, points.weights, priors, rules.tolerance, conic)
+    # The circle answers to every point on the ellipse, however squashed that is.
+    squash = math.hypot(conic[3], conic[4])
+    refine(circle_system, points.weights, priors, rules.tolerance + squash * math.sqrt(abs(circle[2])), circle)
+    round_shape = _ellipse(points.origin, *circle.tolist(), 0.0, 0.0)
+    ellipse = _ellipse(points.origin, *conic.tolist()) if squash < _MOST_SQUASH else round_shape
+    if round_shape is None or ellipse is None:
+        return None
+    return Ring(Boundary(round_shape.x, round_shape.y, round_shape.semi_major, ellipse), support)
+
+
+@kernel
+def _equations(angles: Floats, distances: Floats) -> tuple[Floats, Floats]:
+    conic, circle = np.zeros((len(angles), 6)), np.zeros((len(angles), 4))
+    for point in range(len(angles)):
+        cos, sin, half = math.cos(angles[point]), math.sin(angles[point]), distances[point] / 2
+        for term, value in enumerate((cos, sin, 1 / (4 * half))):
+            conic[point, term] = circle[point, term] = value
+        conic[point, 3], conic[point, 4] = half * (cos * cos - sin * sin), half * 2 * cos * sin
+        conic[point, 5] = circle[point, 3] = half
+    return conic, circle
+
+
+def _ellipse(origin: Circle, cx: float, cy: float, k: float, d: float, e: float) -> Ellipse | None:
+    squash, unit = math.hypot(d, e), origin.radius
+    x, y = ((1 + d) * cx + e * cy) / (1 - squash**2), ((1 - d) * cy + e * cx) / (1 - squash**2)
+    size = k + cx * x + cy * y
+    if not size > 0:
+        return None
+    semi_major, semi_minor = math.sqrt(size / (1 - squash)), math.sqrt(size / (1 + squash))
+    angle = math.degrees(math.atan2(e, d)) / 2 % 180
+    return Ellipse(origin.x + unit * x, origin.y + unit * y, unit * semi_major, unit * semi_minor, angle)

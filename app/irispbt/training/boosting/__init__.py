@@ -1,0 +1,1 @@
+"""Growing a probabilistic boosting tree. Knows nothing of eyes."""
