@@ -43,6 +43,8 @@ def main(folder: Path | None, no_iris: Path | None, rows: tuple[str, ...], smoke
     cv2.setNumThreads(1)
     names = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text()) or [platform.machine()]
     print(f"{names[0]}, {len(os.sched_getaffinity(0))} cores, Python {platform.python_version()}")
+    if smoke:
+        print("A smoke run: too short for its figures or verdicts to mean anything.")
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(folder, no_iris, smoke, Path(scratch))
         # Also compiles the kernels, so that no row but `launch` pays for that.

@@ -74,14 +74,17 @@ class Bench:
         return None
 
     def race(self, contenders: dict[str, Contender], rounds: int) -> tuple[dict[str, Floats], float]:
-        """Each contender's seconds per round, and Y. They take turns, so a slow spell slows all alike."""
+        """Each contender's seconds per round, and Y.
+
+        They take turns, so a slow spell slows all alike; in shuffled order, so none always finds the caches warm.
+        """
         pngs = self._yardstick_pngs
         runners = [*contenders.values(), lambda turn: decode(pick(pngs, turn))]
         seconds = np.empty((len(runners), 1 + self.amount(rounds, 2)))
         for turn in range(seconds.shape[1]):
-            for lane, run in enumerate(runners):
+            for lane in np.random.default_rng(turn).permutation(len(runners)):
                 start = time.perf_counter()
-                run(turn)
+                runners[lane](turn)
                 seconds[lane, turn] = time.perf_counter() - start
         *times, yardstick = seconds[:, 1:]  # the first round warms up
         return dict(zip(contenders, times, strict=True)), float(np.median(yardstick))

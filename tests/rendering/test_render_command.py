@@ -23,9 +23,9 @@ def test_the_folder_reads_back_as_the_eyes_that_were_rendered(tmp_path):
 
 
 def test_closed_eyes_of_the_hard_series_are_passed_over(tmp_path):
-    assert not all(sample.has_iris for sample in render_samples(5, seed=0))
-    assert render("--out", tmp_path, "--count", 5, "--hard").exit_code == 0
-    assert [sample.mask.any() for sample in read_folders([tmp_path])] == [True] * 5
+    seed = next(seed for seed in range(200) if not render_samples(1, seed)[0].has_iris)
+    assert render("--out", tmp_path, "--count", 2, "--hard", "--seed", seed).exit_code == 0
+    assert [sample.mask.any() for sample in read_folders([tmp_path])] == [True, True]
 
 
 def test_a_folder_that_holds_anything_is_left_alone(tmp_path):

@@ -7,8 +7,8 @@ import numpy as np
 
 from irispbt.arrays import Floats
 from irispbt.training.evaluation.verdicts import Verdict
+from irispbt.training.precision import PRECISION
 
-PRECISION = 0.99
 _CONFIDENCE_EDGES = (0.2, 0.4, 0.6, 0.8, 0.9, 0.95, 0.99)  # finer where most answers fall
 _Z_95 = 1.96
 

@@ -9,10 +9,10 @@ from irispbt.segmentation.model import Model
 from irispbt.segmentation.pipeline import segment
 from irispbt.training.edge_scores import edge_scores
 from irispbt.training.evaluation.contact_sheet import contact_sheet, worst_cases
-from irispbt.training.evaluation.curves import PRECISION, Curve, reliability
+from irispbt.training.evaluation.curves import Curve, reliability
 from irispbt.training.evaluation.plots import plot_precision_recall, plot_reliability
 from irispbt.training.evaluation.verdicts import Verdict
-from irispbt.training.precision import precision_recall
+from irispbt.training.precision import PRECISION, precision_recall
 
 
 def write_pictures(verdicts: Sequence[Verdict], model: Model, folder: Path) -> list[str]:

@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from irispbt.training.evaluation.curves import PRECISION, Curve, ReliabilityBin
+from irispbt.training.evaluation.curves import Curve, ReliabilityBin
+from irispbt.training.precision import PRECISION
 
 _PAPER_RECALL = 0.6
 
@@ -19,8 +20,8 @@ def plot_precision_recall(curves: Mapping[str, Curve], path: Path) -> None:
         axes.plot(100 * curve.recall, 100 * curve.precision, label=label)
     axes.plot(100 * _PAPER_RECALL, 100 * PRECISION, "k*", markersize=10, label="the paper, on other images")
     axes.axhline(100 * PRECISION, color="grey", linewidth=0.8, linestyle=":")
-    axes.set_ylim(80, 100.5)
-    axes.legend(loc="lower left")
+    axes.set_ylim(70, 100.5)
+    figure.legend(loc="outside lower center", ncols=2, fontsize="small")
     figure.savefig(path, dpi=120)
 
 

@@ -51,8 +51,10 @@ class Scene:
     """The share of light lost along the roots of the upper lashes."""
     tear_line: float = 0.15
     """The share of light lost where each lid meets the eyeball."""
-    hooded: bool = False
-    """Whether a fold of skin hides the roots of the upper lashes."""
+    hood: float | None = None
+    """The height above the margin of a fold that hides the lashes' roots, if any. At 0 it hides the margin too."""
+    wrinkles: float = 0.02
+    """The share of light lost in the skin's fine lines."""
 
     # Hair
     lash_count: int = 110

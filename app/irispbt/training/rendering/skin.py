@@ -31,14 +31,17 @@ def paint_face(canvas: Canvas, scene: Scene, opening: Opening, eyeball: Layer, r
     position = opening.upper.position(canvas.u)
     along = step(1.05 - np.abs(position), 0.15)
     upper_rim, lower_rim = rng.uniform(0.02, 0.2) * scene.openness, rng.uniform(0.1, 0.26)
-    fold = upper_rim + rng.uniform(0.04, 0.16) if scene.hooded else rng.uniform(0.35, 0.9)
+    fold = rng.uniform(0.35, 0.9)
+    if scene.hood is not None:
+        fold, upper_rim = scene.hood, scene.hood * rng.uniform(0.2, 0.8)
     past_fold = above - fold * (1 + rng.normal(0, 0.2) * np.clip(position, -1, 1))
-    hood = step(past_fold, rng.uniform(0.015, 0.05)) * along if scene.hooded else canvas.blank()
+    hood = canvas.blank() if scene.hood is None else step(past_fold, rng.uniform(0.015, 0.05)) * along
 
-    relief = _upper_lid(scene, above, past_fold, upper_rim, rng) * _lower_lid(scene, below, lower_rim, rng)
+    upper = mix(_upper_lid(scene, above, past_fold, upper_rim, rng), 1, rng.uniform(0.5, 1) * hood)
+    relief = upper * _lower_lid(scene, below, lower_rim, rng) * _wrinkles(canvas, scene, np.maximum(above, below), rng)
     uneven = 1 + 0.25 * mottle(canvas, 0.35, rng)
     skin = scene.skin_grey * _complexion(canvas, scene, rng) * np.maximum(1 + (relief - 1) * along * uneven, 0.05)
-    skin = skin * (1 + rng.uniform(0, 0.2) * hood)
+    skin = skin * (1 + rng.uniform(0, 0.15) * hood)
 
     shadow = scene.lid_shadow * bell(np.minimum(above, 0), rng.uniform(0.1, 0.45))
     inside = -np.maximum(above, below)
@@ -73,6 +76,13 @@ def _lower_lid(scene: Scene, below: Layer, rim: float, rng: np.random.Generator)
     bag = rng.uniform(0, 1) * scene.shading * bell(below - rng.uniform(0.6, 1.1), rng.uniform(0.08, 0.3))
     wrinkle = rng.uniform(0, 0.1) * bell(below - rng.uniform(0.35, 0.9), 0.03)
     gain: Layer = 1 + wet_rim - lash_line - bag - wrinkle
+    return gain
+
+
+def _wrinkles(canvas: Canvas, scene: Scene, from_opening: Layer, rng: np.random.Generator) -> Layer:
+    """Broken lines that run along the lids."""
+    phase = from_opening * rng.uniform(18, 40) + 1.5 * mottle(canvas, 0.3, rng, stretch=3)
+    gain: Layer = 1 - scene.wrinkles * bell(np.sin(phase / 2), 0.4) * step(mottle(canvas, 0.2, rng, stretch=4), 0.7)
     return gain
 
 

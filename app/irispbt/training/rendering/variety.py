@@ -61,19 +61,22 @@ def hard_shot(rng: np.random.Generator) -> Shot:
 
 def _anatomy(rng: np.random.Generator) -> Scene:
     gaze_spread = 16 if rng.random() < 0.25 else 7
-    hooded = rng.random() < 0.35
-    upper_lid = rng.triangular(0.2, 0.8, 1.25)
+    hooded = rng.random() < 0.4
+    # In old age the fold sags over the margin and the top of the pupil, and few lashes show.
+    sagging = hooded and rng.random() < 0.35
+    hood = rng.uniform(0, 0.05) if sagging else rng.uniform(0.06, 0.35)
     return Scene(
         dilation=rng.uniform(0.15, 0.75) if rng.random() < 0.35 else rng.triangular(0.22, 0.4, 0.6),
         pupil_offset=(rng.normal(0, 0.035), rng.normal(-0.01, 0.03)),
         pupil_irregularity=rng.uniform(0.03, 0.08) if rng.random() < 0.12 else rng.uniform(0, 0.03),
         gaze=(float(np.clip(rng.normal(0, gaze_spread), -38, 38)), rng.normal(0, 0.6 * gaze_spread)),
-        upper_lid=upper_lid,
+        upper_lid=rng.uniform(0.15, 0.7) if sagging else rng.triangular(0.25, 0.8, 1.25),
         lower_lid=rng.triangular(0.6, 0.95, 1.3),
         tear_line=rng.uniform(0, 0.3),
-        hooded=hooded,
-        lash_count=int(rng.integers(50, 220)),
-        lash_length=rng.uniform(0.3, 0.75),
+        hood=hood if hooded else None,
+        wrinkles=rng.uniform(0.05, 0.25) if sagging or rng.random() < 0.2 else rng.uniform(0, 0.06),
+        lash_count=int(rng.integers(5, 70) if sagging else rng.integers(50, 220)),
+        lash_length=rng.uniform(0.15, 0.45) if sagging else rng.uniform(0.3, 0.8),
         lash_width=rng.uniform(0.012, 0.028),
         lash_droop=rng.uniform(0.45, 1.05) if hooded or rng.random() < 0.25 else rng.uniform(-0.1, 0.45),
         stray_hairs=int(rng.integers(1, 9)) if rng.random() < 0.08 else 0,
@@ -90,7 +93,7 @@ def _lamp(odds: dict[Lamp, float], rng: np.random.Generator) -> Lamp:
 
 def _in_near_infrared(scene: Scene, rng: np.random.Generator) -> Scene:
     """Melanin is clear at these wavelengths: the iris is nearly as light as the sclera, and skin is lighter."""
-    sclera = rng.uniform(125, 250)
+    sclera = rng.uniform(125, 240)
     iris = sclera * rng.triangular(0.45, 0.8, 0.92)
     lamp = _lamp({"none": 0.04, "spot": 0.3, "pair": 0.33, "ring": 0.33}, rng)
     return replace(
@@ -98,7 +101,7 @@ def _in_near_infrared(scene: Scene, rng: np.random.Generator) -> Scene:
         sclera_grey=sclera,
         iris_grey=iris,
         pupil_grey=iris * rng.triangular(0.03, 0.15, 0.5),
-        skin_grey=sclera * rng.uniform(0.85, 1.25),
+        skin_grey=min(sclera * rng.uniform(0.85, 1.25), 250),
         limbus_softness=rng.uniform(0.03, 0.075),
         limbal_ring=rng.uniform(0, 0.12),
         texture=rng.uniform(0.04, 0.16),
