@@ -4,6 +4,7 @@ from PIL import Image
 
 from irispbt import Circle, DataError
 from irispbt.training.folders import read_folders
+from irispbt.training.labels_csv import read_labels_csv
 from tests.enrollment.labelled import distances
 from tests.formats.files import record_2011, saved
 
@@ -104,6 +105,7 @@ SHEETS = {
     "other columns": CSV.replace("\n", ",note,,\n"),
     "words for eyes": CSV.replace(",L,", ",Left,").replace(",R,", ",right,"),
     "paths and bare names": CSV.replace("a.png", "images\\a.png").replace("b.bmp", "b"),
+    "NA for empty cells": CSV.replace(",,R,,,,,,,", ",NA,R" + ",NA" * 7),
     "short rows": CSV.replace("R,,,,,,,", "R"),
 }
 FORMS = {
@@ -152,7 +154,8 @@ FAULTS = [
     (sheet("32.5", "32,5"), "row 2: "),
     (sheet("32.5", '"1,234"'), "row 2: pupil_x is 1,234, which may be thousands"),
     (sheet("32.5", "#REF!"), "row 2: pupil_x is '#REF!'"),
-    (sheet("32.5", "nan"), "row 2: pupil_x is 'nan'"),
+    (sheet("32.5", "inf"), "row 2: pupil_x is 'inf'"),
+    (sheet("32.5", "nan"), "row 2: pupil_x is missing"),
     (sheet("6.25", ""), "row 2: pupil_r is missing"),
     (sheet("6.25", "-1"), "row 2: pupil_r is -1"),
     (sheet("6.25", "25"), "row 2: the pupil is not inside"),
@@ -167,6 +170,12 @@ FAULTS = [
 def test_each_fault_is_named_with_its_place(read, changes, message):
     with pytest.raises(DataError, match=message):
         read(changes)
+
+
+@pytest.mark.parametrize("cell", ["1032.5", "1,032.5", "1.032,5", "1\u00a0032,5", "1'032.5", "1.0325E+3"])
+def test_unambiguous_thousands_are_read(tmp_path, cell):
+    (tmp_path / "labels.csv").write_text(f"image;iris_x;iris_y;iris_r\na.png;{cell};1;1", encoding="utf-8")
+    assert read_labels_csv(tmp_path / "labels.csv")[0].iris.x == 1032.5
 
 
 def test_a_missing_folder_is_named(tmp_path):

@@ -79,7 +79,7 @@ def _match_rows(rows: list[Row], images: dict[PurePosixPath, Path]) -> dict[Pure
         spelling = row.image.replace("\\", "/")
         names = index.find(spelling) or index.find(spelling.removeprefix("images/"))
         if not names:
-            raise DataError(f"{row.place}: images/ has no file named {row.image}.")
+            raise DataError(f"{row.place}: images/ has no file named {row.image!r}.")
         if len(names) > 1:
             raise DataError(f"{row.place}: {row.image} could be {names[0]} or {names[1]}. Give the exact name.")
         if earlier := matched.get(names[0]):

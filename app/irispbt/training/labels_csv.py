@@ -20,6 +20,9 @@ _EYES = {"": None, "unknown": None, "l": "L", "left": "L", "r": "R", "right": "R
 _HAS_IRIS = {"": True, "yes": True, "none": False, "no": False}
 # Both 1.234 and 1,234 could be a position in pixels; 12,345 could not.
 _MAYBE_THOUSANDS = re.compile(r"[1-9]([.,])\d{3}")
+# A separator is plainly for thousands when it is no decimal mark, or when the other mark follows.
+_THOUSANDS = re.compile(r"(?<=\d)([\s'](?=\d{3}\b)|,(?=\d{3}\.)|\.(?=\d{3},))")
+_MISSING = ("na", "n/a", "#n/a", "nan", "null")  # as R, numpy and spreadsheets write an empty cell
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,7 @@ def _numbered_rows(path: Path, text: str, delimiter: str) -> Iterator[tuple[int,
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     try:
         for number, cells in enumerate(reader, 1):
-            yield number, [cell.strip() for cell in cells]
+            yield number, ["" if cell.strip().casefold() in _MISSING else cell.strip() for cell in cells]
     except csv.Error as error:
         raise DataError(f"{path}, row {reader.line_num}: {error}.") from None
 
@@ -116,7 +119,7 @@ def _parse_number(column: str, cell: str, delimiter: str) -> float:
     if grouped and (grouped[1], delimiter) != (".", ","):
         raise ValueError(f"{column} is {cell}, which may be thousands or decimals. Drop the separator, or add a 0.")
     try:
-        number = float(cell.replace(",", "."))
+        number = float(_THOUSANDS.sub("", cell).replace(",", "."))
     except ValueError:
         number = math.nan
     if not math.isfinite(number):
