@@ -1,0 +1,192 @@
+"""Clients of the service, sync and async. They return the library's types and raise its errors.
+
+A failure that is not the service's own answer, such as a time-out or a proxy's error page, is httpx's exception.
+"""
+
+import asyncio
+import os
+import random
+import sys
+import time
+from collections.abc import Collection
+from email.utils import parsedate_to_datetime
+from typing import Any, Self
+
+import httpx
+
+from irispbt.enrollment.options import Convention
+from irispbt.errors import IrisError, NoIrisError
+from irispbt.formats.captures import File, Source, read_capture, read_file
+from irispbt.formats.images import encode_png
+from irispbt.formats.kinds import Kind
+from irispbt.replies import read_reply
+from irispbt.result import EyeResult, Result
+
+__all__ = ["AsyncClient", "Client"]
+
+DEFAULT_URL = "http://127.0.0.1:8000"
+_DEFAULT_WAIT_SECONDS = 1.0
+# Clients that were refused together must not all come back together.
+_MOST_EXTRA_WAIT = 0.25
+
+
+class Client:
+    """`timeout` is in seconds, for each step of a request. `retries` counts further tries after a `busy`.
+
+    Other keywords go to `httpx.Client`: `verify`, `proxy`, `transport` and so on. One client serves many threads.
+    """
+
+    def __init__(
+        self, url: str = DEFAULT_URL, api_key: str | None = None, *, timeout: float = 30, retries: int = 3, **http: Any
+    ) -> None:
+        self._http = httpx.Client(base_url=url, timeout=timeout, **http)
+        self._caller = _Caller(self._http, api_key, retries, longest_wait=timeout)
+
+    def segment(
+        self,
+        image: Source,
+        kind: Kind | None = None,
+        *,
+        include: Collection[str] = ("region",),
+        convention: Convention = "usit",
+    ) -> Result:
+        """As `Segmenter.segment`. The result has the mask, the quality and the outputs that `include` names."""
+        return read_reply(self._send(self._caller.image_request(image, kind, include, convention)))
+
+    def segment_record(
+        self, record: File, *, include: Collection[str] = ("region",), convention: Convention = "usit"
+    ) -> list[EyeResult]:
+        """As `Segmenter.segment_record`."""
+        return _read_eyes(self._send(self._caller.record_request(record, include, convention)))
+
+    def close(self) -> None:
+        self._http.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _send(self, request: httpx.Request) -> Any:
+        tries = 1
+        while (wait := self._caller.wait_after(response := self._http.send(request), tries)) is not None:
+            time.sleep(wait)
+            tries += 1
+        return _read(response)
+
+
+class AsyncClient:
+    """`Client`, for asyncio."""
+
+    def __init__(
+        self, url: str = DEFAULT_URL, api_key: str | None = None, *, timeout: float = 30, retries: int = 3, **http: Any
+    ) -> None:
+        self._http = httpx.AsyncClient(base_url=url, timeout=timeout, **http)
+        self._caller = _Caller(self._http, api_key, retries, longest_wait=timeout)
+
+    async def segment(
+        self,
+        image: Source,
+        kind: Kind | None = None,
+        *,
+        include: Collection[str] = ("region",),
+        convention: Convention = "usit",
+    ) -> Result:
+        # Reading a file, or coding a large PNG, would stall the caller's event loop.
+        request = await asyncio.to_thread(self._caller.image_request, image, kind, include, convention)
+        return await asyncio.to_thread(read_reply, await self._send(request))
+
+    async def segment_record(
+        self, record: File, *, include: Collection[str] = ("region",), convention: Convention = "usit"
+    ) -> list[EyeResult]:
+        request = await asyncio.to_thread(self._caller.record_request, record, include, convention)
+        return await asyncio.to_thread(_read_eyes, await self._send(request))
+
+    async def aclose(self) -> None:
+        await self._http.aclose()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.aclose()
+
+    async def _send(self, request: httpx.Request) -> Any:
+        tries = 1
+        while (wait := self._caller.wait_after(response := await self._http.send(request), tries)) is not None:
+            await asyncio.sleep(wait)
+            tries += 1
+        return _read(response)
+
+
+class _Caller:
+    """What the two clients do alike: all but the waiting."""
+
+    def __init__(
+        self, http: httpx.Client | httpx.AsyncClient, api_key: str | None, retries: int, longest_wait: float
+    ) -> None:
+        self._http = http
+        self._headers = {"Content-Type": "application/octet-stream"}
+        if api_key:
+            self._headers["Authorization"] = f"Bearer {api_key}"
+        self._retries = retries
+        self._longest_wait = longest_wait
+
+    def image_request(
+        self, image: Source, kind: Kind | None, include: Collection[str], convention: Convention
+    ) -> httpx.Request:
+        if isinstance(image, bytes | bytearray | memoryview | str | os.PathLike):
+            data = read_file(image)
+        else:
+            capture = read_capture(image, max_pixels=sys.maxsize)  # the limit is the service's to apply
+            data, kind = encode_png(capture.grey), capture.kind or kind
+        return self._request("segment", data, include, convention=convention, **({"kind": kind} if kind else {}))
+
+    def record_request(self, record: File, include: Collection[str], convention: Convention) -> httpx.Request:
+        return self._request("segment/record", read_file(record), include, convention=convention)
+
+    def wait_after(self, response: httpx.Response, tries: int) -> float | None:
+        """Seconds until the next try, or None if this response is the last."""
+        if response.status_code != httpx.codes.SERVICE_UNAVAILABLE or tries > self._retries:
+            return None
+        wait = _seconds_until(response.headers.get("Retry-After", ""))
+        return wait * random.uniform(1, 1 + _MOST_EXTRA_WAIT) if wait <= self._longest_wait else None
+
+    def _request(self, path: str, data: bytes, include: Collection[str], **options: str) -> httpx.Request:
+        query = {"include": include if isinstance(include, str) else ",".join(include), **options}
+        return self._http.build_request("POST", path, content=data, params=query, headers=self._headers)
+
+
+def _seconds_until(retry_after: str) -> float:
+    """The header holds either a count of seconds or a date."""
+    if retry_after.isdecimal():
+        return float(retry_after)
+    try:
+        return max(0.0, parsedate_to_datetime(retry_after).timestamp() - time.time())
+    except ValueError:
+        return _DEFAULT_WAIT_SECONDS
+
+
+def _read(response: httpx.Response) -> Any:
+    if response.headers.get("Content-Type", "").startswith("application/problem+json"):
+        problem = response.json()
+        if "code" in problem:
+            raise _error(problem)
+    return response.raise_for_status().json()
+
+
+def _read_eyes(reply: dict[str, Any]) -> list[EyeResult]:
+    return [
+        EyeResult(eye["eye"], result=read_reply(eye["result"]))
+        if "result" in eye
+        else EyeResult(eye["eye"], problem=_error(eye["problem"]))
+        for eye in reply["results"]
+    ]
+
+
+def _error(problem: dict[str, Any]) -> IrisError:
+    if problem["code"] == NoIrisError.code:
+        return NoIrisError(problem["reason"])
+    known = {error.code: error for error in IrisError.__subclasses__()}
+    return known.get(problem["code"], IrisError)(problem.get("detail", problem["code"]))

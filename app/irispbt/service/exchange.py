@@ -1,0 +1,48 @@
+"""One request and its reply, as they pass between the server and the application."""
+
+import os
+import re
+
+from starlette.types import Message, Receive, Send
+
+# A caller's id is kept only if it is a UUID or the like: free text could carry a name into the log.
+_REQUEST_ID = re.compile(rb"[0-9A-Fa-f-]{16,64}")
+_ON_EVERY_REPLY = [(b"cache-control", b"no-store"), (b"x-content-type-options", b"nosniff")]
+
+
+class Exchange:
+    def __init__(self, headers: dict[bytes, bytes], receive: Receive, send: Send) -> None:
+        given_id = headers.get(b"x-request-id", b"")
+        self.request_id = given_id.decode() if _REQUEST_ID.fullmatch(given_id) else os.urandom(16).hex()
+        self.status = 0
+        self._receive = receive
+        self._send = send
+        self._body_unread = b"transfer-encoding" in headers or headers.get(b"content-length", b"0") != b"0"
+        self._body_withheld = b"expect" in headers
+        self._reply_open = False
+
+    async def receive(self) -> Message:
+        message = await self._receive()
+        self._body_withheld = False
+        self._body_unread = message.get("more_body", False)
+        return message
+
+    async def send(self, message: Message) -> None:
+        if message["type"] == "http.response.start":
+            self.status = message["status"]
+            headers = [*message["headers"], *_ON_EVERY_REPLY, (b"x-request-id", self.request_id.encode())]
+            if self._body_withheld:
+                # The client will not send the body it announced, so the connection cannot carry another request.
+                headers.append((b"connection", b"close"))
+            message = {**message, "headers": headers}
+        elif self._body_unread:
+            self._reply_open = True
+            message = {**message, "more_body": True}
+        await self._send(message)
+
+    async def finish(self) -> None:
+        """Discards the rest of a refused upload. Closing on it would reset the connection and lose the refusal."""
+        if self._reply_open:
+            while self._body_unread:
+                await self.receive()
+            await self._send({"type": "http.response.body"})

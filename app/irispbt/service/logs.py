@@ -1,0 +1,67 @@
+"""The log: one JSON object a line. Requests go to standard output, all else to standard error."""
+
+import asyncio
+import faulthandler
+import json
+import logging
+import os
+import sys
+import traceback
+from datetime import UTC, datetime
+from pathlib import Path
+
+
+class RequestLog:
+    """Writes once per turn of the event loop, which under load is once for many requests."""
+
+    def __init__(self) -> None:
+        self._stream = sys.stdout
+        self._lines: list[str] = []
+
+    def add(self, fields: dict[str, object]) -> None:
+        if not self._lines:
+            asyncio.get_running_loop().call_soon(self._flush)
+        self._lines.append(_line(fields))
+
+    def _flush(self) -> None:
+        lines, self._lines = self._lines, []
+        self._stream.write("\n".join(lines) + "\n")
+        self._stream.flush()
+
+
+def describe_failure(error: BaseException) -> dict[str, object]:
+    """Where a bug struck, without the exception's message, which could quote an upload."""
+    frames = traceback.walk_tb(error.__traceback__)
+    return {
+        "exception": type(error).__name__,
+        "traceback": [f"{Path(frame.f_code.co_filename).name}:{line} {frame.f_code.co_name}" for frame, line in frames],
+    }
+
+
+def configure_logging() -> None:
+    """Passes on the server's own messages alone: the form parser's and the image readers' quote what they read."""
+    _silence_c_libraries()
+    handler = logging.StreamHandler()
+    handler.setFormatter(_JsonFormatter())
+    handler.addFilter(logging.Filter("uvicorn.error"))
+    logging.basicConfig(handlers=[handler], level=logging.INFO)
+    logging.captureWarnings(True)
+
+
+def _silence_c_libraries() -> None:
+    """libpng and libjpeg print parts of a damaged file straight to descriptor 2, so Python moves to a copy of it."""
+    descriptor = sys.stderr.fileno()
+    sys.stderr = os.fdopen(os.dup(descriptor), "w", buffering=1, errors="backslashreplace")
+    with Path(os.devnull).open("w") as nowhere:
+        os.dup2(nowhere.fileno(), descriptor)
+    faulthandler.enable(sys.stderr)  # so that a crash in compiled code still says where it was
+
+
+class _JsonFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        failure = describe_failure(record.exc_info[1]) if record.exc_info and record.exc_info[1] else {}
+        return _line({"level": record.levelname.lower(), "message": record.getMessage(), **failure})
+
+
+def _line(fields: dict[str, object]) -> str:
+    return json.dumps({"time": datetime.now(UTC).isoformat(timespec="milliseconds"), **fields})

@@ -1,0 +1,41 @@
+"""The query string of the two segmenting routes."""
+
+from dataclasses import dataclass
+from typing import Any, get_args
+from urllib.parse import parse_qs
+
+from irispbt.enrollment.options import CONVENTIONS, INCLUDES, Convention
+from irispbt.errors import BadRequestError
+from irispbt.formats.kinds import Kind
+
+CHOICES: dict[str, tuple[str, ...]] = {
+    # `image` is the upload as it was decoded, for a page to draw on: browsers read no JPEG 2000, TIFF or record.
+    "include": (*INCLUDES, "image"),
+    "convention": CONVENTIONS,
+    "kind": get_args(Kind),
+}
+RECORD_OPTIONS = ("include", "convention")
+
+
+@dataclass(frozen=True)
+class Options:
+    include: frozenset[str] = frozenset()
+    convention: Convention = "usit"
+    kind: Kind | None = None
+
+
+def read_options(query: bytes, allowed: tuple[str, ...] = tuple(CHOICES)) -> Options:
+    """A mistake is answered with the valid choices, never with what was sent."""
+    chosen: dict[str, Any] = {}
+    for name, values in parse_qs(query.decode("latin-1"), keep_blank_values=True).items():
+        if name not in allowed:
+            raise BadRequestError(f"The query has an unknown option. The options are {', '.join(allowed)}.")
+        if name == "include":
+            words = chosen[name] = frozenset(",".join(values).replace(",", " ").split())
+        elif len(words := frozenset(values)) == 1:
+            chosen[name] = values[0]
+        else:
+            raise BadRequestError(f"{name} takes one value.")
+        if not words.issubset(CHOICES[name]):
+            raise BadRequestError(f"{name} takes {', '.join(CHOICES[name])}.")
+    return Options(**chosen)

@@ -1,0 +1,67 @@
+"""The serving process: loads the model, then listens until it is told to stop."""
+
+import gc
+import math
+import signal
+import sys
+from functools import partial
+from typing import Any
+
+import cv2
+import uvicorn
+
+from irispbt.segmenter import Segmenter
+from irispbt.service.app import create_app
+from irispbt.service.connections import BoundedProtocol
+from irispbt.service.logs import configure_logging
+from irispbt.service.settings import Settings
+
+# Longer than the 60 s of nginx and most load balancers, which would else reuse a connection as it closes.
+_KEEP_ALIVE_SECONDS = 75
+# Past the upload's deadline: time for the 408 to go out before the connection is cut, and for a full queue to drain.
+_CLOSING_SECONDS = 1
+_DRAINING_SECONDS = 10
+
+
+def run(settings: Settings) -> None:
+    # uvicorn finishes the accepted requests and then raises the signal again, which must not count as a failure.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda *_: sys.exit(0))
+    _forbid_core_dumps()
+    configure_logging()
+    cv2.setNumThreads(1)
+
+    segmenter = Segmenter(settings.model, thresholds=settings.thresholds, max_pixels=settings.max_pixels)
+    segmenter.warm_up()
+    server = create_server(settings, segmenter)
+    # Else each full collection would walk numba's many objects, while every request waits.
+    gc.freeze()
+    server.run()
+
+
+def create_server(settings: Settings, segmenter: Segmenter) -> uvicorn.Server:
+    protocol: Any = partial(BoundedProtocol, settings.upload_timeout + _CLOSING_SECONDS)
+    config = uvicorn.Config(
+        create_app(settings, segmenter),
+        host=settings.host,
+        port=settings.port,
+        http=protocol,
+        ws="none",
+        lifespan="on",
+        log_config=None,
+        log_level="info",
+        access_log=False,
+        proxy_headers=False,
+        server_header=False,
+        timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+        timeout_graceful_shutdown=math.ceil(settings.upload_timeout) + _DRAINING_SECONDS,
+    )
+    return uvicorn.Server(config)
+
+
+def _forbid_core_dumps() -> None:
+    """A core dump would put every image in memory on disk."""
+    if sys.platform != "win32":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))

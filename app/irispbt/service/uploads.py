@@ -1,0 +1,45 @@
+"""Reads request bodies into memory, within limits on their size, their time and their total."""
+
+import asyncio
+import io
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from starlette.requests import Request
+
+from irispbt.errors import BusyError, TooLargeError, UploadTimeoutError
+
+
+class Uploads:
+    def __init__(self, max_bytes: int, max_bytes_in_flight: int, timeout: float) -> None:
+        self._max_bytes = max_bytes
+        self._max_bytes_in_flight = max_bytes_in_flight
+        self._timeout = timeout
+        self.bytes_in_flight = 0
+
+    @asynccontextmanager
+    async def body_of(self, request: Request) -> AsyncIterator[bytes]:
+        """The whole body, which counts as in flight until the block ends."""
+        self._check_size(int(request.headers.get("content-length", 0)))
+        with io.BytesIO() as body:
+            try:
+                await self._receive(request, body)
+                yield body.getvalue()
+            finally:
+                self.bytes_in_flight -= body.tell()
+
+    async def _receive(self, request: Request, body: io.BytesIO) -> None:
+        try:
+            async with asyncio.timeout(self._timeout):
+                async for chunk in request.stream():
+                    self._check_size(body.tell() + len(chunk))
+                    # Bytes count as they come, not as they are announced, so a stalled upload reserves nothing.
+                    if self.bytes_in_flight + len(chunk) > self._max_bytes_in_flight:
+                        raise BusyError("The service holds as many uploads as it can. Try again shortly.")
+                    self.bytes_in_flight += body.write(chunk)
+        except TimeoutError:
+            raise UploadTimeoutError(f"The upload took more than {self._timeout:g} s. Send it again.") from None
+
+    def _check_size(self, size: int) -> None:
+        if size > self._max_bytes:
+            raise TooLargeError(f"The request's body is over {self._max_bytes:,} bytes. Send a smaller image.")

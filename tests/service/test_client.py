@@ -1,0 +1,135 @@
+import asyncio
+import subprocess
+import sys
+import time
+from email.utils import formatdate
+
+import httpx
+import numpy as np
+import pytest
+
+import irispbt
+from irispbt.client import AsyncClient, Client
+from irispbt.enrollment.options import INCLUDES
+from irispbt.replies import describe
+
+BUSY = {"code": "busy", "detail": "The queue is full."}
+
+
+@pytest.fixture(params=[Client, AsyncClient])
+def call(request):
+    """`call(url, **options)` gives a function that calls one method on a new client, of either kind."""
+
+    def connect(url, **options):
+        async def in_loop(method, *arguments, **keywords):
+            async with AsyncClient(url, trust_env=False, **options) as client:
+                return await getattr(client, method)(*arguments, **keywords)
+
+        def run(method, *arguments, **keywords):
+            if request.param is AsyncClient:
+                return asyncio.run(in_loop(method, *arguments, **keywords))
+            with Client(url, trust_env=False, **options) as client:
+                return getattr(client, method)(*arguments, **keywords)
+
+        return run
+
+    return connect
+
+
+@pytest.fixture
+def waits(monkeypatch):
+    """The waits that the clients ask for, which pass at once."""
+    asked = []
+
+    async def note(seconds):
+        asked.append(seconds)
+
+    monkeypatch.setattr(time, "sleep", asked.append)
+    monkeypatch.setattr(asyncio, "sleep", note)
+    return asked
+
+
+def replying(*replies):
+    remaining = iter(replies)
+    return {"url": "http://service.test", "transport": httpx.MockTransport(lambda _: next(remaining))}
+
+
+def busy(retry_after):
+    return httpx.Response(
+        503, json=BUSY, headers={"Content-Type": "application/problem+json", "Retry-After": retry_after}
+    )
+
+
+def test_the_result_is_the_librarys(call, service, segmenter, eye):
+    remote = call(service.url)("segment", eye.grey, include=INCLUDES, convention="osiris")
+    local = segmenter.segment(eye.grey)
+    assert type(remote) is irispbt.Result
+    assert (remote.pupil, remote.eyelids, remote.quality) == (local.pupil, local.eyelids, local.quality)
+    assert remote.mask.dtype == bool
+    assert describe(remote, INCLUDES, "osiris") == describe(local, INCLUDES, "osiris")
+
+
+def test_paths_bytes_and_colour_arrays_are_sent_with_their_kind(call, service, segmenter, eye, eye_png, tmp_path):
+    (tmp_path / "eye.png").write_bytes(eye_png)
+    tinted = (eye.grey[..., None] * [1, 0.9, 0.6]).astype(np.uint8)
+    for image in (tmp_path / "eye.png", str(tmp_path / "eye.png"), eye_png, tinted):
+        remote, local = (
+            call(service.url)("segment", image, "cropped_masked"),
+            segmenter.segment(image, "cropped_masked"),
+        )
+        assert remote.quality == local.quality
+        assert np.array_equal(remote.region, local.region)
+
+
+def test_the_errors_are_the_librarys(call, service, segmenter, record_of, eye_png, blank_png):
+    huge = b"P5 60000 60000 255 \0"
+    for image in (blank_png, b"", eye_png[:999], b"GIF89a", huge, record_of(eye_png, eye_png), np.zeros((9, 9)), None):
+        with pytest.raises(irispbt.IrisError) as local:
+            segmenter.segment(image)
+        with pytest.raises(local.type) as remote:
+            call(service.url)("segment", image)
+        assert (str(remote.value), vars(remote.value)) == (str(local.value), vars(local.value))
+
+
+def test_a_record_gives_a_result_or_a_problem_for_each_eye(call, service, segmenter, record_of, eye_png, blank_png):
+    right, left = call(service.url)("segment_record", record_of(eye_png, blank_png))
+    assert (right.eye, right.result.iris, right.problem) == ("right", segmenter.segment(eye_png).iris, None)
+    assert (left.eye, left.result, type(left.problem)) == ("left", None, irispbt.NoIrisError)
+
+
+def test_the_key_is_sent(call, start_service, eye_png):
+    url = start_service(api_keys="key").url
+    assert call(url, api_key="key")("segment", eye_png).mask.any()
+    with pytest.raises(irispbt.UnauthorizedError):
+        call(url)("segment", eye_png)
+
+
+def test_a_service_that_does_not_answer_times_out(call, start_service, held, eye_png):
+    with pytest.raises(httpx.TimeoutException):
+        call(start_service(held).url, timeout=0.05)("segment", eye_png)
+
+
+def test_busy_is_retried_after_the_wait_that_it_names(call, waits):
+    replies = busy("2"), busy(formatdate(time.time() + 600, usegmt=True)), busy("soon")
+    done = httpx.Response(200, json={"results": []})
+    assert call(**replying(*replies, done), timeout=900)("segment_record", b"record") == []
+    assert 2 <= waits[0] <= 2.5
+    assert 500 <= waits[1] <= 750
+    assert 1 <= waits[2] <= 1.25
+
+
+@pytest.mark.parametrize(("retry_after", "count"), [("1", 2), ("3600", 0)])
+def test_retries_are_bounded_in_count_and_in_wait(call, waits, retry_after, count):
+    with pytest.raises(irispbt.BusyError, match="queue is full"):
+        call(**replying(*[busy(retry_after)] * 3), retries=2)("segment", b"image")
+    assert len(waits) == count
+
+
+def test_a_proxys_error_page_is_not_taken_for_the_services_answer(call):
+    with pytest.raises(httpx.HTTPStatusError):
+        call(**replying(httpx.Response(502, html="<h1>Bad gateway</h1>")))("segment", b"image")
+
+
+def test_importing_the_client_loads_neither_numba_nor_the_server():
+    code = "import sys, irispbt.client; print(*{'httpx', 'numba', 'fastapi'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["httpx"]

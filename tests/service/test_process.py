@@ -1,0 +1,67 @@
+"""`irispbt serve` as a process."""
+
+import json
+import resource
+import signal
+import socket
+import struct
+import sys
+
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("settings", "named"),
+    [
+        ({"model": "missing.npz"}, "missing.npz"),
+        ({"model": __file__}, __file__),
+        ({"api_keys": ""}, "IRISPBT_API_KEYS"),
+    ],
+)
+def test_a_bad_model_or_setting_stops_start_up_with_one_line(launch, settings, named):
+    launched = launch(**settings)
+    assert launched.process.wait(60) == 1
+    (line,) = launched.errors.read_text().splitlines()
+    assert named in line
+
+
+def test_sigterm_finishes_accepted_requests_and_exits_0(launch, eye_png, wait_until):
+    def refuses_connections():
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", service.port)) != 0
+
+    launched = launch()
+    with launched.connect() as service:
+        accepted = service.wire().start(f"Content-Length: {len(eye_png)}")
+        accepted.socket.sendall(eye_png[:10])
+        wait_until(lambda: service.metric("upload_bytes") == 10)
+        launched.process.send_signal(signal.SIGTERM)
+        wait_until(refuses_connections)
+        accepted.socket.sendall(eye_png[10:])
+        assert accepted.reply().status_code == 200
+        assert launched.process.wait(60) == 0
+    assert (launched.log()[-1]["route"], launched.log()[-1]["status"]) == ("/segment", 200)
+
+
+def test_settings_take_effect_and_nothing_of_an_upload_is_logged(launch, eye_png):
+    secret = "jaNe"
+    # The PNG decoder would name this damaged chunk, and the form parser the header's odd character.
+    odd_chunk = eye_png[:-12] + struct.pack(">I4sI", 0, secret.encode(), 0) + eye_png[-12:]
+    odd_form = {"content": b"--b\r\n\xa7: x\r\n\r\n", "headers": {"Content-Type": "multipart/form-data; boundary=b"}}
+    launched = launch(min_iris_radius=5000)
+    with launched.connect() as service:
+        quality = service.post("/segment", files={"image": (secret, eye_png)}).json()["quality"]
+        service.post("/segment", content=odd_chunk)
+        service.post("/segment", **odd_form)
+        service.post(f"/segment/{secret}?{secret}", headers={"X-Request-ID": secret, "User-Agent": secret})
+        metrics = service.get("/metrics").text
+        assert service.metric('quality_issues_total{code="too_far"}') >= 1
+    if sys.platform == "linux":
+        assert resource.prlimit(launched.process.pid, resource.RLIMIT_CORE) == (0, 0)
+    launched.process.terminate()
+    launched.process.wait(60)
+
+    assert "too_far" in [issue["code"] for issue in quality["issues"]]
+    assert len(launched.log()) == 6
+    assert secret not in launched.output.read_text() + launched.errors.read_text() + metrics
+    assert {json.loads(line)["level"] for line in launched.errors.read_text().splitlines()} == {"info"}
