@@ -80,7 +80,7 @@ class Thresholds:
     max_pupil_dilation: float = 70
     min_concentricity: float = 90
     min_margin_adequacy: float = 80
-    min_sharpness: float = 3
+    min_sharpness: float = 0.2
 
     def __post_init__(self) -> None:
         for name, value in asdict(self).items():

@@ -1,0 +1,67 @@
+"""Runs the examples in the docs, as a reader would: in order, in an empty folder."""
+
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+
+from irispbt.formats.images import encode_png
+
+DOCS = Path(__file__).parents[1] / "docs"
+DOCUMENTED_URL = "http://127.0.0.1:8000"
+
+
+@pytest.fixture
+def follow(tmp_path, monkeypatch):
+    """Runs a page's `sh` and `python` blocks, and returns the names that they define."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+
+    def start_service():
+        command = ["irispbt", "serve", "--port", "0"]
+        service = running.enter_context(subprocess.Popen(command, stderr=subprocess.PIPE, text=True))
+        running.callback(service.kill)
+        return next(found[0] for line in service.stderr if (found := re.search(r"http://127\.0\.0\.1:\d+", line)))
+
+    def follow(page):
+        names, url = {}, None
+        text = (DOCS / page).read_text(encoding="utf-8")
+        for language, block in re.findall(r"^```(sh|python)\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
+            code = block.replace(DOCUMENTED_URL, url or "no service has been started")
+            if code.strip() == "irispbt serve":
+                url = start_service()
+            elif language == "sh":
+                subprocess.run(shlex.split(code), check=True)
+            else:
+                exec(compile(code, page, "exec"), names)
+        return names
+
+    with ExitStack() as running:
+        yield follow
+
+
+def test_the_integration_guide(follow, capsys):
+    names = follow("integration.md")
+    first_prompt, second_prompt = capsys.readouterr().out.splitlines()
+    assert "No iris was found" in first_prompt
+    assert "Hold still" in second_prompt
+    assert names["same_eye"] < 0.2
+    assert names["other_eye"] == pytest.approx(0.5, abs=0.1)
+    assert names["same_frame"] == 0
+    assert json.loads(Path("reply.json").read_text())["convention"] == "usit"
+
+
+def test_the_library_and_quality_pages(follow, eye):
+    Path("eyes/images").mkdir(parents=True)
+    for name in ("eye.png", "eyes/images/eye.png"):
+        Path(name).write_bytes(encode_png(eye.grey))
+    assert follow("python.md")["result"].quality.acceptable
+    assert len(list(Path("results").glob("overlays/**/eye.png"))) == 2
+    assert follow("quality.md")["quality"].acceptable
