@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+import numpy as np
+
 from irispbt.enrollment.measures import warm_up as warm_up_measures
 from irispbt.enrollment.outputs import ComputedOutputs
 from irispbt.enrollment.quality import DEFAULT_THRESHOLDS, Thresholds
@@ -29,6 +31,7 @@ class Segmenter:
         self._model = load_model() if model_path is None else load_model(Path(model_path))
         self._thresholds = thresholds
         self._max_pixels = max_pixels
+        _keep_freed_memory()
 
     @property
     def model_name(self) -> str:
@@ -73,3 +76,12 @@ class Segmenter:
             return EyeResult(image.eye, result=self.segment(image))
         except IrisError as problem:
             return EyeResult(image.eye, problem=problem)
+
+
+def _keep_freed_memory() -> None:
+    """Spares each image some 300 page faults.
+
+    glibc hands freed memory back to the system once it exceeds twice the largest block freed so far. Until a block
+    as large as this one has been freed, that happens to an image's working arrays after every image.
+    """
+    np.empty(4 * 2**20, np.uint8)

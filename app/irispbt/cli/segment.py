@@ -1,5 +1,6 @@
 """`irispbt segment`."""
 
+import gc
 import os
 from dataclasses import fields
 from pathlib import Path
@@ -67,6 +68,7 @@ def segment(
 
     settings = Settings(out, model, thresholds, kind, include, convention)
     load_segmenter(settings)  # a bad model must stop the run before an earlier one's files are removed
+    gc.freeze()  # else each worker, and the exit, would walk all of numba's objects again
     summary = run_batch(plan_batch(paths, out, overwrite), settings, workers or available_cpus())
     click.echo(summary)
     if summary.unfinished:
