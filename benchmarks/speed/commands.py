@@ -34,6 +34,8 @@ def other_commands(bench: Bench) -> Iterator[Figure]:
 
 
 def train(bench: Bench) -> Iterator[Figure]:
+    # Compiles the trainer's kernels, which would else pad the smaller run.
+    run_command("train", "--rendered", 40, "--preset", "tiny", "--out", bench.scratch / "warm.npz")
     costs = []
     few, many = bench.amount(300, 40), bench.amount(3000, 80)
     for count in (few, many):

@@ -2,6 +2,7 @@
 
 import os
 import re
+import select
 import subprocess
 import sys
 import tempfile
@@ -29,14 +30,19 @@ def run_command(*arguments: object) -> Cost:
     with tempfile.TemporaryFile("w+") as output:
         start = time.perf_counter()
         with subprocess.Popen(command_on(2, *arguments), stdout=output, stderr=output) as process:
+            # Watched rather than read from ru_maxrss, which starts at this process's own size.
+            peak, ended = 0.0, os.pidfd_open(process.pid)
+            while not select.select([ended], [], [], 0.1)[0]:
+                peak = max(peak, megabytes(process.pid, "VmHWM"))
+            os.close(ended)
             _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - start
         if status:
             output.seek(0)
             raise SystemExit(f"irispbt {arguments[0]} failed:\n{output.read()}")
-    return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6)
+    return Cost(seconds, usage.ru_utime + usage.ru_stime, peak)
 
 
 def megabytes(pid: int, field: str) -> float:
-    """`field` is VmRSS for resident memory now, or VmHWM for its peak."""
-    return int(re.search(rf"{field}:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) * 1024 / 1e6
+    """`field` is VmRSS for resident memory now, or VmHWM for its peak. A process that is ending has none."""
+    return sum(map(int, re.findall(rf"{field}:\s+(\d+)", Path(f"/proc/{pid}/status").read_text()))) * 1024 / 1e6
