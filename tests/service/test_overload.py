@@ -1,6 +1,7 @@
 import pytest
 
 from irispbt.cpus import available_cpus
+from irispbt.service import pacing
 from irispbt.service.settings import read_settings
 
 
@@ -57,3 +58,14 @@ def test_work_for_a_client_that_has_gone_is_dropped(full, held, wait_until):
 
 def test_the_workers_default_to_the_cores_that_the_quota_allows():
     assert read_settings({}).workers == available_cpus()
+
+
+def test_only_a_connection_that_comes_straight_back_is_made_to_wait(full, monkeypatch):
+    monkeypatch.setattr(pacing, "PAUSE_SECONDS", 2)
+    service, _ = full
+    impatient = service.wire()
+    assert impatient.post(b"x").reply().status_code == 503
+    impatient.post(b"x")
+    assert service.wire().post(b"x").reply().status_code == 503
+    assert service.metric('requests_total{outcome="busy",route="/segment"}') == 2
+    assert impatient.reply().status_code == 503

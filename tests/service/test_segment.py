@@ -34,6 +34,19 @@ def test_a_chunked_upload_gives_the_same_reply(service, eye_png):
     assert chunked.content == service.post("/segment", content=eye_png).raise_for_status().content
 
 
+@pytest.mark.parametrize("first_piece", [0, 1000])
+def test_an_offer_to_upgrade_to_http2_is_passed_over(service, eye_png, first_piece):
+    offer = "Connection: Upgrade, HTTP2-Settings\r\nUpgrade: h2c\r\nHTTP2-Settings: AAEAAEAA"
+    head = f"POST /segment HTTP/1.1\r\nHost: test\r\n{offer}\r\nContent-Length: {len(eye_png)}\r\n\r\n".encode()
+    plain = service.post("/segment", content=eye_png).raise_for_status().content
+    wire = service.wire()
+    for _ in range(2):
+        wire.socket.sendall(head + eye_png[:first_piece])
+        service.get("/health")  # lets the service read that much by itself
+        wire.socket.sendall(eye_png[first_piece:])
+        assert wire.reply().content == plain
+
+
 def test_include_is_repeated_or_comma_separated(service, segmenter, eye_png):
     query = "include=region,overlay&include=normalized&include=cropped,%20cropped_masked&convention=masek"
     reply = service.post(f"/segment?{query}", content=eye_png).json()

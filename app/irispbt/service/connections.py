@@ -3,12 +3,12 @@
 import asyncio
 from typing import Any
 
-from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+from irispbt.service.upgrades import UpgradeDecliningProtocol
 
 MAX_HEAD_BYTES = 64 * 1024
 
 
-class BoundedProtocol(HttpToolsProtocol):
+class BoundedProtocol(UpgradeDecliningProtocol):
     """Closes a connection whose request has not arrived within `deadline` seconds, or whose head never ends."""
 
     def __init__(self, deadline: float, **uvicorn_arguments: Any) -> None:

@@ -3,6 +3,7 @@
 It stands outside FastAPI, so that a flood of refusals takes little time from the work that was accepted.
 """
 
+from collections.abc import Hashable
 from time import perf_counter
 
 from starlette.applications import Starlette
@@ -14,6 +15,7 @@ from irispbt.service.access import Access
 from irispbt.service.exchange import Exchange
 from irispbt.service.logs import RequestLog, describe_failure
 from irispbt.service.metrics import Metrics
+from irispbt.service.pacing import RecentRefusals
 from irispbt.service.pool import QUEUE_FULL, Pool
 from irispbt.service.problems import OUTCOME, InternalError, ProblemResponse
 
@@ -31,6 +33,7 @@ class Gateway:
         self._pool = pool
         self._metrics = metrics
         self._log = RequestLog()
+        self._refused = RecentRefusals()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -42,7 +45,7 @@ class Gateway:
         exchange = Exchange(headers, receive, send)
         failure: dict[str, object] = {}
         try:
-            await self._handler(scope, headers)(scope, exchange.receive, exchange.send)
+            await self._answer(scope, headers.get(b"authorization", b""), exchange)
             status, outcome = exchange.status, scope.get(OUTCOME, "ok")
         except ClientDisconnect:
             status, outcome = _CLIENT_GONE, "client_gone"
@@ -63,9 +66,18 @@ class Gateway:
         )
         await exchange.finish()
 
-    def _handler(self, scope: Scope, headers: dict[bytes, bytes]) -> ASGIApp:
-        if not self._access.allows(scope["path"], headers.get(b"authorization", b"")):
-            return _UNAUTHORIZED
-        if self._pool.full and scope["method"] == "POST":
-            return _BUSY
-        return self._app
+    async def _answer(self, scope: Scope, authorization: bytes, exchange: Exchange) -> None:
+        handler: ASGIApp = self._app
+        if not self._access.allows(scope["path"], authorization):
+            handler = _UNAUTHORIZED
+        elif scope["method"] == "POST" and await self._must_shed(scope["client"]):
+            handler = _BUSY
+        await handler(scope, exchange.receive, exchange.send)
+
+    async def _must_shed(self, connection: Hashable) -> bool:
+        """A client that ignores Retry-After waits out a short pause: else refusing it would take a whole core."""
+        if self._pool.full:
+            await self._refused.wait_out_pause(connection)
+        if self._pool.full:
+            self._refused.add(connection)
+        return self._pool.full

@@ -3,6 +3,7 @@
 from base64 import b64encode
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from io import BytesIO
 from typing import Any
 
 from pydantic_core import to_json
@@ -28,7 +29,7 @@ Answer = Callable[[bytes, Options], Response]
 class UploadJob:
     """A job for the pool."""
 
-    body: bytes = field(repr=False)
+    body: BytesIO
     content_type: str
     options: Options
     settings: Settings
@@ -37,7 +38,8 @@ class UploadJob:
 
     def measure(self) -> int:
         limits = self.settings
-        self._data = image_in(self.body, self.content_type, limits.max_form_parts)
+        with self.body:  # closed, so that a form is not held beside the copy of its image
+            self._data = image_in(self.body.getvalue(), self.content_type, limits.max_form_parts)
         if not is_record(self._data):
             header = read_header(self._data, limits.max_pixels)
             return header.width * header.height

@@ -1,6 +1,7 @@
 """Prometheus metrics. Every label's values are our own words, never a caller's."""
 
 from collections.abc import Callable
+from functools import cache
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, generate_latest
 
@@ -10,7 +11,7 @@ from irispbt.result import Result
 MEDIA_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 _SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 30)
 _PROBABILITIES = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99, 0.995, 1)
-_PERCENTAGES = range(10, 101, 10)
+_PERCENTAGES = tuple(range(10, 101, 10))
 
 
 class Metrics:
@@ -24,11 +25,14 @@ class Metrics:
         self._issues = self._counter("quality_issues", "Quality issues of segmented eyes.", "code")
         self._seconds = self._histogram("request_duration_seconds", "Time to reply.", _SECONDS, "route", "outcome")
         self._confidence = self._histogram("confidence", "Confidence of each segmented eye.", _PROBABILITIES)
-        self._area = self._histogram("usable_iris_area_percent", "Usable share of each iris.", tuple(_PERCENTAGES))
+        self._area = self._histogram("usable_iris_area_percent", "Usable share of each iris.", _PERCENTAGES)
+        # Looking labels up costs more than counting does.
+        self._request_series = cache(lambda *labels: (self._requests.labels(*labels), self._seconds.labels(*labels)))
 
     def count_request(self, route: str, outcome: str, seconds: float) -> None:
-        self._requests.labels(route, outcome).inc()
-        self._seconds.labels(route, outcome).observe(seconds)
+        count, times = self._request_series(route, outcome)
+        count.inc()
+        times.observe(seconds)
 
     def count_result(self, result: Result) -> None:
         self._confidence.observe(result.confidence)

@@ -10,6 +10,7 @@ from starlette.requests import ClientDisconnect
 from starlette.types import Message, Receive
 
 from irispbt.errors import BusyError
+from irispbt.service.memory import return_free_pages
 
 # Any camera's frame. One of these on every thread is little memory, so they never wait behind large photos.
 ORDINARY_PIXELS = 2_500_000
@@ -60,7 +61,7 @@ class Pool:
             if answer is not None:
                 return answer
             async with self._room_for(pixels):
-                return await self._on_thread(job.finish, gone)
+                return await self._on_thread(lambda: _finish_large(job), gone)
         finally:
             gone.cancel()
             self._accepted -= 1
@@ -92,3 +93,11 @@ def _finish_if_ordinary(job: Job[T]) -> tuple[int, T | None]:
     """One visit to a thread serves the usual request."""
     pixels = job.measure()
     return pixels, job.finish() if pixels <= ORDINARY_PIXELS else None
+
+
+def _finish_large(job: Job[T]) -> T:
+    return_free_pages()
+    try:
+        return job.finish()
+    finally:
+        return_free_pages()

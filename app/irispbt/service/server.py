@@ -14,6 +14,7 @@ from irispbt.segmenter import Segmenter
 from irispbt.service.app import create_app
 from irispbt.service.connections import BoundedProtocol
 from irispbt.service.logs import configure_logging
+from irispbt.service.memory import forbid_core_dumps
 from irispbt.service.settings import Settings
 
 # Longer than the 60 s of nginx and most load balancers, which would else reuse a connection as it closes.
@@ -27,7 +28,7 @@ def run(settings: Settings) -> None:
     # uvicorn finishes the accepted requests and then raises the signal again, which must not count as a failure.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda *_: sys.exit(0))
-    _forbid_core_dumps()
+    forbid_core_dumps()
     configure_logging()
     cv2.setNumThreads(1)
 
@@ -57,11 +58,3 @@ def create_server(settings: Settings, segmenter: Segmenter) -> uvicorn.Server:
         timeout_graceful_shutdown=math.ceil(settings.upload_timeout) + _DRAINING_SECONDS,
     )
     return uvicorn.Server(config)
-
-
-def _forbid_core_dumps() -> None:
-    """A core dump would put every image in memory on disk."""
-    if sys.platform != "win32":
-        import resource
-
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))

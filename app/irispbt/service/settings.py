@@ -54,7 +54,7 @@ class Settings(BaseModel):
     api_keys: Annotated[tuple[SecretStr, ...], BeforeValidator(_split_keys)] = ()
     api_keys_file: Annotated[tuple[SecretStr, ...], BeforeValidator(_read_keys)] = ()
     max_bytes: PositiveInt = 32 * _MIB
-    max_bytes_in_flight: PositiveInt = 256 * _MIB
+    max_bytes_in_flight: PositiveInt = 80 * _MIB  # two of the largest bodies, and room for camera frames beside them
     max_pixels: PositiveInt = MAX_PIXELS
     max_record_images: PositiveInt = MAX_RECORD_IMAGES
     max_form_parts: PositiveInt = 16

@@ -18,27 +18,29 @@ class Uploads:
         self.bytes_in_flight = 0
 
     @asynccontextmanager
-    async def body_of(self, request: Request) -> AsyncIterator[bytes]:
-        """The whole body, which counts as in flight until the block ends."""
+    async def body_of(self, request: Request) -> AsyncIterator[io.BytesIO]:
+        """The whole body, which counts as in flight until the block ends. Closing it frees its memory."""
         self._check_size(int(request.headers.get("content-length", 0)))
-        with io.BytesIO() as body:
-            try:
-                await self._receive(request, body)
-                yield body.getvalue()
-            finally:
-                self.bytes_in_flight -= body.tell()
-
-    async def _receive(self, request: Request, body: io.BytesIO) -> None:
+        size = 0
         try:
-            async with asyncio.timeout(self._timeout):
-                async for chunk in request.stream():
-                    self._check_size(body.tell() + len(chunk))
-                    # Bytes count as they come, not as they are announced, so a stalled upload reserves nothing.
-                    if self.bytes_in_flight + len(chunk) > self._max_bytes_in_flight:
-                        raise BusyError("The service holds as many uploads as it can. Try again shortly.")
-                    self.bytes_in_flight += body.write(chunk)
+            with io.BytesIO() as body:
+                async with asyncio.timeout(self._timeout):
+                    async for chunk in request.stream():
+                        self._check_size(size + len(chunk))
+                        self._claim(len(chunk))
+                        size += len(chunk)
+                        body.write(chunk)
+                yield body
         except TimeoutError:
             raise UploadTimeoutError(f"The upload took more than {self._timeout:g} s. Send it again.") from None
+        finally:
+            self.bytes_in_flight -= size
+
+    def _claim(self, size: int) -> None:
+        """Bytes count as they come, not as they are announced, so that a stalled upload reserves nothing."""
+        if self.bytes_in_flight + size > self._max_bytes_in_flight:
+            raise BusyError("The service holds as many uploads as it can. Try again shortly.")
+        self.bytes_in_flight += size
 
     def _check_size(self, size: int) -> None:
         if size > self._max_bytes:
