@@ -1,7 +1,10 @@
+import re
+import select
+
 import pytest
 
 from irispbt.cpus import available_cpus
-from irispbt.service import pacing
+from irispbt.service import shedding
 from irispbt.service.settings import read_settings
 
 
@@ -16,9 +19,11 @@ def full(start_service, held, eye_png, wait_until):
     return service, wires
 
 
-def test_past_the_queue_the_answer_is_busy_before_any_body_is_read(full):
+@pytest.mark.parametrize("header", ["Accept: */*", "Connection: close", "Expect: 100-continue"])
+def test_past_the_queue_the_answer_is_busy_before_any_body_is_read(full, header):
     service, _ = full
-    reply = service.wire().start("Content-Length: 1000").reply()
+    reply = service.wire().start("Content-Length: 1000", header, f"X-Request-ID: {'a' * 16}").reply()
+    assert (reply.headers["cache-control"], reply.headers["x-request-id"]) == ("no-store", "a" * 16)
     assert (reply.status_code, reply.json()["code"], reply.headers["retry-after"]) == (503, "busy", "1")
 
 
@@ -60,12 +65,32 @@ def test_the_workers_default_to_the_cores_that_the_quota_allows():
     assert read_settings({}).workers == available_cpus()
 
 
-def test_only_a_connection_that_comes_straight_back_is_made_to_wait(full, monkeypatch):
-    monkeypatch.setattr(pacing, "PAUSE_SECONDS", 2)
+def test_only_a_connection_that_comes_straight_back_waits_and_its_replies_keep_their_order(full, monkeypatch):
+    monkeypatch.setattr(shedding, "PAUSE_SECONDS", 600)
     service, _ = full
     impatient = service.wire()
     assert impatient.post(b"x").reply().status_code == 503
     impatient.post(b"x")
     assert service.wire().post(b"x").reply().status_code == 503
-    assert service.metric('requests_total{outcome="busy",route="/segment"}') == 2
-    assert impatient.reply().status_code == 503
+    assert select.select([impatient.socket], [], [], 0)[0] == []
+    impatient.socket.sendall(b"GET /health HTTP/1.1\r\nHost: test\r\nConnection: close\r\n\r\n")
+    with impatient.socket.makefile("rb") as replies:
+        assert re.findall(rb"HTTP/1.1 (\d+)", replies.read()) == [b"503", b"200"]
+
+
+def test_a_refused_connection_is_answered_after_its_pause_and_can_be_served_later(full, held, eye_png):
+    service, accepted = full
+    wire = service.wire()
+    assert [wire.post(eye_png).reply().status_code for _ in range(3)] == [503] * 3
+    assert service.metric('requests_total{outcome="busy",route="/segment"}') == 3
+    held.release.set()
+    assert [each.reply().status_code for each in accepted] == [200] * 3
+    assert wire.post(eye_png).reply().status_code == 200
+
+
+def test_a_full_service_still_checks_the_key_first(start_service, held, eye_png, wait_until):
+    service = start_service(held, workers=1, queue_size=0, api_keys="key")
+    service.wire().start("Authorization: Bearer key", f"Content-Length: {len(eye_png)}").socket.sendall(eye_png)
+    wait_until(lambda: held.started)
+    assert service.post("/segment", content=eye_png).status_code == 401
+    assert service.post("/segment", content=eye_png, headers={"Authorization": "Bearer key"}).status_code == 503

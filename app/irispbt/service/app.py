@@ -8,13 +8,13 @@ from importlib.metadata import version
 
 from fastapi import FastAPI, Request, Response
 from starlette.exceptions import HTTPException
-from starlette.types import ASGIApp
 
 from irispbt.errors import IrisError
 from irispbt.segmenter import Segmenter
 from irispbt.service.access import Access
 from irispbt.service.gateway import Gateway
 from irispbt.service.jobs import Answers
+from irispbt.service.logs import RequestLog
 from irispbt.service.metrics import Metrics
 from irispbt.service.openapi import build_document
 from irispbt.service.pages import add_pages
@@ -25,18 +25,20 @@ from irispbt.service.settings import Settings
 from irispbt.service.uploads import Uploads
 
 
-def create_app(settings: Settings, segmenter: Segmenter) -> ASGIApp:
+def create_app(settings: Settings, segmenter: Segmenter) -> Gateway:
     # Either budget holds at least the largest request allowed, or that one could never be served.
     pool = Pool(settings.workers, settings.queue_size, max_pixels_in_flight=settings.max_pixels)
     uploads = Uploads(
         settings.max_bytes, max(settings.max_bytes_in_flight, settings.max_bytes), settings.upload_timeout
     )
     metrics = Metrics(queue_depth=lambda: pool.queue_depth, upload_bytes=lambda: uploads.bytes_in_flight)
+    log = RequestLog()
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         yield
         pool.close()
+        log.flush()
 
     app = FastAPI(
         title="irispbt",
@@ -53,7 +55,7 @@ def create_app(settings: Settings, segmenter: Segmenter) -> ASGIApp:
     add_status_routes(app, settings, segmenter.model_name, metrics)
     add_pages(app)
     app.openapi = cache(lambda: build_document(app, bool(settings.keys)))  # type: ignore[method-assign]
-    return Gateway(app, Access(settings.keys), pool, metrics)
+    return Gateway(app, Access(settings.keys), pool, metrics, log)
 
 
 async def _refuse(_: Request, error: IrisError) -> Response:

@@ -3,16 +3,16 @@
 import asyncio
 from typing import Any
 
-from irispbt.service.upgrades import UpgradeDecliningProtocol
+from irispbt.service.shedding import SheddingProtocol
 
 MAX_HEAD_BYTES = 64 * 1024
 
 
-class BoundedProtocol(UpgradeDecliningProtocol):
+class BoundedProtocol(SheddingProtocol):
     """Closes a connection whose request has not arrived within `deadline` seconds, or whose head never ends."""
 
-    def __init__(self, deadline: float, **uvicorn_arguments: Any) -> None:
-        super().__init__(**uvicorn_arguments)
+    def __init__(self, deadline: float, **arguments: Any) -> None:
+        super().__init__(**arguments)
         self._arrival_seconds = deadline
         self._arrival_timer: asyncio.TimerHandle | None = None
         self._arriving = True

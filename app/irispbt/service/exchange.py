@@ -1,19 +1,31 @@
 """One request and its reply, as they pass between the server and the application."""
 
-import os
+import random
 import re
 
 from starlette.types import Message, Receive, Send
 
 # A caller's id is kept only if it is a UUID or the like: free text could carry a name into the log.
 _REQUEST_ID = re.compile(rb"[0-9A-Fa-f-]{16,64}")
-_ON_EVERY_REPLY = [(b"cache-control", b"no-store"), (b"x-content-type-options", b"nosniff")]
+
+
+def request_id_of(headers: dict[bytes, bytes]) -> str:
+    given = headers.get(b"x-request-id", b"")
+    return given.decode() if _REQUEST_ID.fullmatch(given) else f"{random.getrandbits(128):032x}"
+
+
+def reply_headers(request_id: str) -> list[tuple[bytes, bytes]]:
+    """Those that every reply has."""
+    return [
+        (b"cache-control", b"no-store"),
+        (b"x-content-type-options", b"nosniff"),
+        (b"x-request-id", request_id.encode()),
+    ]
 
 
 class Exchange:
     def __init__(self, headers: dict[bytes, bytes], receive: Receive, send: Send) -> None:
-        given_id = headers.get(b"x-request-id", b"")
-        self.request_id = given_id.decode() if _REQUEST_ID.fullmatch(given_id) else os.urandom(16).hex()
+        self.request_id = request_id_of(headers)
         self.status = 0
         self._receive = receive
         self._send = send
@@ -30,7 +42,7 @@ class Exchange:
     async def send(self, message: Message) -> None:
         if message["type"] == "http.response.start":
             self.status = message["status"]
-            headers = [*message["headers"], *_ON_EVERY_REPLY, (b"x-request-id", self.request_id.encode())]
+            headers = [*message["headers"], *reply_headers(self.request_id)]
             if self._body_withheld:
                 # The client will not send the body it announced, so the connection cannot carry another request.
                 headers.append((b"connection", b"close"))

@@ -6,27 +6,31 @@ import json
 import logging
 import os
 import sys
+import time
 import traceback
 from datetime import UTC, datetime
 from pathlib import Path
 
+_FLUSH_SECONDS = 0.05
+
 
 class RequestLog:
-    """Writes once per turn of the event loop, which under load is once for many requests."""
+    """Lines are formatted and written in batches, which under load costs a fraction of writing each."""
 
     def __init__(self) -> None:
         self._stream = sys.stdout
-        self._lines: list[str] = []
+        self._entries: list[tuple[float, dict[str, object]]] = []
 
     def add(self, fields: dict[str, object]) -> None:
-        if not self._lines:
-            asyncio.get_running_loop().call_soon(self._flush)
-        self._lines.append(_line(fields))
+        if not self._entries:
+            asyncio.get_running_loop().call_later(_FLUSH_SECONDS, self.flush)
+        self._entries.append((time.time(), fields))
 
-    def _flush(self) -> None:
-        lines, self._lines = self._lines, []
-        self._stream.write("\n".join(lines) + "\n")
-        self._stream.flush()
+    def flush(self) -> None:
+        entries, self._entries = self._entries, []
+        if entries:
+            self._stream.write("".join(f"{_line(*entry)}\n" for entry in entries))
+            self._stream.flush()
 
 
 def describe_failure(error: BaseException) -> dict[str, object]:
@@ -60,8 +64,8 @@ def _silence_c_libraries() -> None:
 class _JsonFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         failure = describe_failure(record.exc_info[1]) if record.exc_info and record.exc_info[1] else {}
-        return _line({"level": record.levelname.lower(), "message": record.getMessage(), **failure})
+        return _line(record.created, {"level": record.levelname.lower(), "message": record.getMessage(), **failure})
 
 
-def _line(fields: dict[str, object]) -> str:
-    return json.dumps({"time": datetime.now(UTC).isoformat(timespec="milliseconds"), **fields})
+def _line(moment: float, fields: dict[str, object]) -> str:
+    return json.dumps({"time": datetime.fromtimestamp(moment, UTC).isoformat(timespec="milliseconds"), **fields})

@@ -41,9 +41,10 @@ def run(settings: Settings) -> None:
 
 
 def create_server(settings: Settings, segmenter: Segmenter) -> uvicorn.Server:
-    protocol: Any = partial(BoundedProtocol, settings.upload_timeout + _CLOSING_SECONDS)
+    app = create_app(settings, segmenter)
+    protocol: Any = partial(BoundedProtocol, settings.upload_timeout + _CLOSING_SECONDS, shed=app.shed)
     config = uvicorn.Config(
-        create_app(settings, segmenter),
+        app,
         host=settings.host,
         port=settings.port,
         http=protocol,
