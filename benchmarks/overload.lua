@@ -1,5 +1,5 @@
 -- For wrk: posts one file and checks each reply. Arguments: the file, the right reply's file, a pause in ms.
-local threads, post, right, pause = {}
+local threads, right, pause = {}
 good, busy, wrong = 0, 0, 0
 
 local function read(path)
@@ -11,11 +11,8 @@ function setup(thread)
 end
 
 function init(arguments)
-    post, right, pause = wrk.format("POST", nil, nil, read(arguments[1])), read(arguments[2]), tonumber(arguments[3])
-end
-
-function request()
-    return post
+    wrk.method, wrk.body = "POST", read(arguments[1])
+    right, pause = read(arguments[2]), tonumber(arguments[3])
 end
 
 function delay()

@@ -1,8 +1,10 @@
 import asyncio
+import re
 import subprocess
 import sys
 import time
 from email.utils import formatdate
+from pathlib import Path
 
 import httpx
 import numpy as np
@@ -133,3 +135,13 @@ def test_a_proxys_error_page_is_not_taken_for_the_services_answer(call):
 def test_importing_the_client_loads_neither_numba_nor_the_server():
     code = "import sys, irispbt.client; print(*{'httpx', 'numba', 'fastapi'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["httpx"]
+
+
+def test_the_manuals_example_runs(service, eye_png, tmp_path, monkeypatch, capsys):
+    manual = (Path(__file__).parents[2] / "docs/api.md").read_text()
+    (example,) = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
+    (tmp_path / "eye.png").write_bytes(eye_png)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("no_proxy", "*")
+    exec(example.replace("http://127.0.0.1:8000", service.url), {})
+    assert "(64, 512)" in capsys.readouterr().out
