@@ -7,6 +7,7 @@ import numba
 
 P = ParamSpec("P")
 R = TypeVar("R")
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
@@ -15,5 +16,12 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
     numpy's error model drops the zero check from each division, which would stop loops vectorising.
     The cache misses edits to a callee in another file, so `make` clears it when a source changes.
     """
-    compile_function = numba.njit(nogil=True, cache=True, error_model="numpy", no_cfunc_wrapper=True)
-    return cast(Callable[P, R], compile_function(function))
+    return cast(Callable[P, R], numba.njit(function, nogil=True, cache=True, **_OPTIONS))
+
+
+def subroutine(function: Callable[P, R]) -> Callable[P, R]:
+    """A step that only kernels call, and that allocates nothing.
+
+    It counts no references to arrays, which costs an atomic operation each, and is compiled into its caller.
+    """
+    return cast(Callable[P, R], numba.njit(function, _nrt=False, no_cpython_wrapper=True, **_OPTIONS))

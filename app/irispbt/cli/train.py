@@ -19,6 +19,7 @@ _STAGES = ("detector", "pupil", "limbus", "eyelid", "region", "occluder")
     "--base", type=click.Path(dir_okay=False, path_type=Path), help="The model to take the other stages from."
 )
 @click.option("--stage", "stages", type=click.Choice(_STAGES), multiple=True, help="Train only this stage. Repeatable.")
+@click.option("--self-train", is_flag=True, help="Also learn from unlabelled eyes, as a first model segments them.")
 @click.option(
     "--rule",
     type=click.Choice(["carried", "plain"]),
@@ -35,6 +36,7 @@ def train(
     name: str | None,
     base: Path | None,
     stages: tuple[str, ...],
+    self_train: bool,
     rule: str,
 ) -> None:
     """Train a model on data folders."""
@@ -55,8 +57,7 @@ def train(
 
     cv2.setNumThreads(1)  # the trainer's own threads fill the cores
     base_model = load_model(base) if base else None
-    samples = read_folders(folders) + render_samples(rendered, seed)
-    settings = Settings(name or out.stem, PRESETS[preset], seed, rule == "carried", stages or _STAGES)
-    model = train_model(samples, settings, base_model)
+    settings = Settings(name or out.stem, PRESETS[preset], seed, rule == "carried", stages or _STAGES, self_train)
+    model = train_model(read_folders(folders) + render_samples(rendered, seed), settings, base_model)
     save_model(model, out)
     click.echo(f"Wrote {out}: {model.identity}")

@@ -6,13 +6,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from irispbt.arrays import Indices, Mask, Planes, Scores
-from irispbt.compiled import kernel
+from irispbt.compiled import kernel, subroutine
 from irispbt.pbt.features import flat_offsets
 from irispbt.pbt.lanes import sum_votes
 from irispbt.pbt.tree import EPSILON, LANES, LEAF, VOTE_UNIT, Tree
 
 Learners = tuple[NDArray[np.int32], NDArray[np.int8], NDArray[np.int8]]
 Routing = tuple[NDArray[np.int32], Scores, Scores, bool]
+
+# The working state is one block of rows per node, a lane to a column. Offsets are unsigned constants, so
+# that the compiler knows that rows do not overlap and that no index counts from the end.
+_WEIGHT, _MARGIN, _SETTLED, _CARRIED, _TO_LEFT, _TO_RIGHT, _ANSWER, _BLOCK = LANES * np.arange(8, dtype=np.uint64)
+_ZERO, _HALF, _ONE, _EPSILON, _VOTE_UNIT = np.array([0, 0.5, 1, EPSILON, VOTE_UNIT], np.float32)
 
 
 def probabilities(tree: Tree, planes: Planes, wanted: Mask) -> Scores:
@@ -42,7 +47,7 @@ def _bind(tree: Tree, shape: tuple[int, int, int]) -> tuple[range, Learners, Rou
     return safe, (offsets, tree.thresholds, tree.votes), (tree.nodes, tree.shares, tree.sure, tree.carries_margin)
 
 
-@kernel
+@subroutine
 def _probability(margin: np.float32) -> np.float32:
     """e^2H / (1 + e^2H), with each exponential as (1 ± H/32)^32 so that it vectorises."""
     step = min(max(margin, np.float32(-16)), np.float32(16)) * np.float32(1 / 32)
@@ -52,74 +57,99 @@ def _probability(margin: np.float32) -> np.float32:
     return positive / (positive + negative)
 
 
-@kernel
-def _descend(
-    planes: Planes, position: int, state: Scores, sums: NDArray[np.int16], learners: Learners, routing: Routing
-) -> None:
-    """Take one run of pixels down the tree. Nodes that none of them reaches are skipped.
+@subroutine
+def _route(state: Scores, node: np.uint64, sums: NDArray[np.int16], low: np.float32, high: np.float32) -> None:
+    """Our rule: a sample stops with its probability once that is sure, or goes on with its margin."""
+    for lane in range(np.uint64(LANES)):
+        at = node + lane
+        margin = state[at + _MARGIN] + np.float32(sums[lane]) * _VOTE_UNIT
+        weight, q = state[at + _WEIGHT], _probability(margin)
+        going = _ZERO if (q < low) | (q > high) else weight
+        to_left = going * (_ZERO if q < _HALF - _EPSILON else _ONE if q > _HALF + _EPSILON else q)
+        state[at + _SETTLED], state[at + _CARRIED] = (weight - going) * q, margin
+        state[at + _TO_LEFT], state[at + _TO_RIGHT] = to_left, going - to_left
 
-    state[0, node] is the weight with which each lane reaches a node, and state[1, node] its margin
-    there. The caller sets the root's weights. The probabilities end up in state[0, -1].
+
+@subroutine
+def _route_plainly(
+    state: Scores, node: np.uint64, sums: NDArray[np.int16], left: np.float32, right: np.float32, band: np.float32
+) -> None:
+    """The paper's linear-time rule: where a node is sure, the other child's stored share stands in for it."""
+    for lane in range(np.uint64(LANES)):
+        at = node + lane
+        weight, q = state[at + _WEIGHT], _probability(np.float32(sums[lane]) * _VOTE_UNIT)
+        to_left = _ZERO if q < _HALF - band else q
+        to_right = _ZERO if q > _HALF + band else _ONE - q
+        state[at + _SETTLED] = weight * ((q - to_left) * left + (_ONE - q - to_right) * right)
+        state[at + _CARRIED], state[at + _TO_LEFT], state[at + _TO_RIGHT] = _ZERO, weight * to_left, weight * to_right
+
+
+@subroutine
+def _descend(
+    planes: Planes,
+    position: int,
+    state: Scores,
+    sums: NDArray[np.int16],
+    reached: Mask,
+    learners: Learners,
+    routing: Routing,
+) -> None:
+    """Take one run of pixels down the tree, skipping the nodes that none of them reaches.
+
+    The caller sets the root's weights, and finds the probabilities in the root's _ANSWER row.
     """
     nodes, shares, sure, carries_margin = routing
-    zero, one, half, epsilon = np.float32(0), np.float32(1), np.float32(0.5), np.float32(EPSILON)
-    carried, low, high = np.float32(carries_margin), sure[0], sure[1]
-    answer = len(nodes)
-    for node in range(1, answer + 1):
-        for lane in range(LANES):
-            state[0, node, lane] = 0
-    for node in range(answer):
-        reached = 0
-        for lane in range(LANES):
-            reached += state[0, node, lane] > 0
-        if not reached:
+    for node in range(len(nodes)):
+        reached[node] = node == 0
+    for lane in range(np.uint64(LANES)):
+        state[_ANSWER + lane] = 0
+    for node in range(len(nodes)):
+        if not reached[node]:
             continue
-        left, right = nodes[node, 2], nodes[node, 3]
+        block, left, right = np.uint64(node) * _BLOCK, nodes[node, 2], nodes[node, 3]
         sum_votes(position, nodes[node, 0], nodes[node, 1], planes, learners[0], learners[1], learners[2], sums)
-        is_leaf, share = left == LEAF, shares[node]
-        if is_leaf:
-            left = right = answer
-        left_share, right_share = (share, share) if is_leaf else (shares[left], shares[right])
-        for lane in range(LANES):
-            weight = state[0, node, lane]
-            margin = state[1, node, lane] + np.float32(sums[lane]) * np.float32(VOTE_UNIT)
-            q = _probability(margin)
-            skips_left, skips_right = q < half - epsilon, q > half + epsilon
-            if carries_margin:
-                stops = is_leaf | (q < low) | (q > high)
-                settled = q if stops else zero
-                to_left = zero if stops | skips_left else one if skips_right else q
-                to_right = zero if stops else one - to_left
-            else:
-                # The paper's linear-time rule: a skipped child's stored share stands in for it.
-                skips_left, skips_right = skips_left | is_leaf, skips_right | is_leaf
-                settled = (q * left_share if skips_left else zero) + ((one - q) * right_share if skips_right else zero)
-                to_left, to_right = zero if skips_left else q, zero if skips_right else one - q
-            state[2, 0, lane], state[2, 1, lane] = weight * to_left, weight * to_right
-            state[3, 0, lane], state[3, 1, lane] = weight * settled, margin * carried
-        for lane in range(LANES):
-            state[0, answer, lane] += state[3, 0, lane]
-        for side in range(0 if is_leaf else 2):
-            child = right if side else left
-            for lane in range(LANES):
-                state[0, child, lane] += state[2, side, lane]
-                state[1, child, lane] = state[3, 1, lane]
+        if carries_margin:
+            _route(state, block, sums, np.float32(2) if left == LEAF else sure[0], sure[1])
+        elif left == LEAF:
+            _route_plainly(state, block, sums, shares[node], shares[node], -_ONE)
+        else:
+            _route_plainly(state, block, sums, shares[left], shares[right], _EPSILON)
+        for lane in range(np.uint64(LANES)):
+            state[_ANSWER + lane] += state[block + _SETTLED + lane]
+        for side in range(0 if left == LEAF else 2):
+            child, going = (right, block + _TO_RIGHT) if side else (left, block + _TO_LEFT)
+            target, any_going = np.uint64(child) * _BLOCK, False
+            kept = _ONE if reached[child] else _ZERO
+            for lane in range(np.uint64(LANES)):
+                any_going |= state[going + lane] > 0
+            if any_going:
+                reached[child] = True
+                for lane in range(np.uint64(LANES)):
+                    state[target + _WEIGHT + lane] = kept * state[target + _WEIGHT + lane] + state[going + lane]
+                for lane in range(np.uint64(LANES)):
+                    state[target + _MARGIN + lane] = state[block + _CARRIED + lane]
+
+
+@kernel
+def _workspace(nodes: int) -> tuple[Scores, NDArray[np.int16], Mask]:
+    return np.zeros(nodes * int(_BLOCK), np.float32), np.zeros(LANES, np.int16), np.zeros(nodes, np.bool_)
 
 
 @kernel
 def _ask_wanted(
     planes: Planes, wanted: Mask, position: int, end: int, found: Scores, learners: Learners, routing: Routing
 ) -> None:
-    state, sums = np.zeros((4, len(routing[0]) + 1, LANES), np.float32), np.zeros(LANES, np.int16)
+    state, sums, reached = _workspace(len(routing[0]))
     while position < end:
-        if not wanted[np.uint64(position)]:
+        start = np.uint64(position)
+        if not wanted[start]:
             position += 1
             continue
-        for lane in range(LANES):
-            state[0, 0, lane] = wanted[np.uint64(position + lane)]
-        _descend(planes, position, state, sums, learners, routing)
-        for lane in range(LANES):
-            found[np.uint64(position + lane)] = state[0, -1, lane]
+        for lane in range(np.uint64(LANES)):
+            state[_WEIGHT + lane] = wanted[start + lane]
+        _descend(planes, position, state, sums, reached, learners, routing)
+        for lane in range(np.uint64(LANES)):
+            found[start + lane] = state[_ANSWER + lane]
         position += LANES
 
 
@@ -127,9 +157,11 @@ def _ask_wanted(
 def _trace(
     planes: Planes, positions: Indices, weights: Scores, margins: Scores, learners: Learners, routing: Routing
 ) -> None:
-    state, sums = np.zeros((4, len(routing[0]) + 1, LANES), np.float32), np.zeros(LANES, np.int16)
-    state[0, 0, 0] = 1
+    state, sums, reached = _workspace(len(weights))
+    state[_WEIGHT] = 1
     for index, position in enumerate(positions):
-        _descend(planes, position, state, sums, learners, routing)
+        _descend(planes, position, state, sums, reached, learners, routing)
         for node in range(len(weights)):
-            weights[node, index], margins[node, index] = state[0, node, 0], state[1, node, 0]
+            if reached[node]:
+                block = np.uint64(node) * _BLOCK
+                weights[node, index], margins[node, index] = state[block + _WEIGHT], state[block + _MARGIN]

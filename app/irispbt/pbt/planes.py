@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from irispbt.arrays import Grey, Planes
-from irispbt.compiled import kernel
+from irispbt.compiled import kernel, subroutine
 
 TOP = 127
 ZERO, PIXEL, BOX_3X3, SMALL_CELLS, BOX_3X9, BOX_9X3, BOX_9X9, LARGE_CELLS = 0, 1, 2, 3, 7, 8, 9, 10
@@ -45,7 +45,7 @@ def build_planes(grey: Grey, tones: Planes, window: Window) -> Planes:
     return planes
 
 
-@kernel
+@subroutine
 def _mean_of_three(source: Planes, stride: int, target: Planes) -> None:
     """The mean of each element and those `stride` either side. Rows run on into each other, which keeps it one loop."""
     for index in range(stride):
@@ -56,7 +56,7 @@ def _mean_of_three(source: Planes, stride: int, target: Planes) -> None:
         inner[index] = np.uint16(total // np.uint16(3))
 
 
-@kernel
+@subroutine
 def _bin_gradients(pixels: Planes, width: int, bins: Planes) -> None:
     """Give each pixel's gradient strength to the nearest of four unsigned orientations."""
     above, left, right, below = pixels, pixels[width - 1 :], pixels[width + 1 :], pixels[2 * width :]

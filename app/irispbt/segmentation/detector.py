@@ -23,6 +23,7 @@ SMALLEST_SEEN = 14.0
 """Pixels of iris radius. Less than is answered, so that the refusal can say `too_small`."""
 _LEAST_SHARE_OF_LONG_SIDE, _MOST_SHARE_OF_SHORT_SIDE = 1 / 23, 0.85
 _LEAST_PROBABILITY = 0.05
+_PLAIN_STRENGTH = 5.0
 _MOST_DETECTIONS = 3
 
 
@@ -44,12 +45,15 @@ class Atlas:
     """(rows, columns, 3): the x, y and iris radius in the image that each canvas pixel stands for."""
 
 
-@lru_cache(maxsize=8)
-def lay_out_atlas(height: int, width: int) -> Atlas | None:
-    """None if no iris of a size that is looked for fits the image."""
-    radius, pad = max(SMALLEST_SEEN, max(height, width) * _LEAST_SHARE_OF_LONG_SIDE), WINDOW.reach
-    grids = []
-    while radius <= _MOST_SHARE_OF_SHORT_SIDE * min(height, width):
+def smallest_radius(height: int, width: int) -> float:
+    return max(SMALLEST_SEEN, max(height, width) * _LEAST_SHARE_OF_LONG_SIDE)
+
+
+@lru_cache(maxsize=16)
+def lay_out_atlas(height: int, width: int, radius: float, most: float = math.inf) -> Atlas | None:
+    """For irises from `radius` to `most`. None if no such iris fits the image."""
+    grids, pad = [], WINDOW.reach
+    while radius <= min(most, _MOST_SHARE_OF_SHORT_SIDE * min(height, width)):
         step = radius / IRIS_RADIUS
         shape = round(height / step) + 2 * pad, round(width / step) + 2 * pad
         grids.append(Grid.centred((width - 1) / 2, (height - 1) / 2, step, shape))
@@ -81,14 +85,31 @@ def atlas_planes(pyramid: Pyramid, atlas: Atlas) -> Planes:
 
 
 def detect(pyramid: Pyramid, cascade: Tree) -> list[Detection]:
-    """The best few separate candidates, strongest first."""
-    atlas = lay_out_atlas(pyramid.height, pyramid.width)
+    """The best few separate candidates, strongest first.
+
+    The finest octave is three quarters of the work, so it is searched only if the others show no plain iris.
+    """
+    smallest = smallest_radius(pyramid.height, pyramid.width)
+    hits = _search(pyramid, cascade, 2 * smallest, math.inf)
+    found = _detections(hits)
+    if found and found[0].strength > _PLAIN_STRENGTH and found[0].radius > 2 * smallest * SCALE_STEP:
+        return found
+    return _detections(np.concatenate([hits, _search(pyramid, cascade, smallest, 1.99 * smallest)]))
+
+
+def _search(pyramid: Pyramid, cascade: Tree, least: float, most: float) -> Scores:
+    """x, y, radius and probability of each window that gets through the cascade."""
+    atlas = lay_out_atlas(pyramid.height, pyramid.width, least, most)
     if atlas is None:
-        return []
+        return np.zeros((0, 4), np.float32)
     scores = probabilities(cascade, atlas_planes(pyramid, atlas), atlas.wanted).ravel()
-    hits = np.flatnonzero(scores > _LEAST_PROBABILITY)
+    places = np.flatnonzero(scores > _LEAST_PROBABILITY)
+    return np.column_stack([atlas.windows.reshape(-1, 3)[places], scores[places]])
+
+
+def _detections(hits: Scores) -> list[Detection]:
     clusters = np.zeros((_MOST_DETECTIONS, 4))
-    count = _cluster(atlas.windows.reshape(-1, 3)[hits], scores[hits], clusters)
+    count = _cluster(hits, hits[:, 3].copy(), clusters)
     return sorted((Detection(*cluster) for cluster in clusters[:count].tolist()), key=lambda found: -found.strength)
 
 

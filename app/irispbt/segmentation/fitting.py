@@ -3,11 +3,11 @@
 import numpy as np
 
 from irispbt.arrays import Floats
-from irispbt.compiled import kernel
+from irispbt.compiled import kernel, subroutine
 
 _BALLOTS = 64
 _ENOUGH_AGREEMENT = 0.8  # the paper's rule for ending the vote
-_REFINEMENTS = 5
+_REFINEMENTS = 3
 
 
 @kernel
@@ -23,8 +23,12 @@ def _solve(system: Floats, weights: Floats, priors: Floats, coefficients: Floats
     for point in range(len(system)):
         if weights[point] > 0:
             for row in range(size):
-                for column in range(size + 1):
-                    normal[row, column] += weights[point] * system[point, row] * system[point, column]
+                term = weights[point] * system[point, row]
+                for column in range(row, size + 1):
+                    normal[np.uint64(row), np.uint64(column)] += term * system[np.uint64(point), np.uint64(column)]
+    for row in range(size):
+        for column in range(row):
+            normal[row, column] = normal[column, row]
     for pivot in range(size):
         for row in range(size):
             factor = 0.0 if row == pivot else normal[row, pivot] / normal[pivot, pivot]
@@ -34,7 +38,7 @@ def _solve(system: Floats, weights: Floats, priors: Floats, coefficients: Floats
         coefficients[row] = normal[row, size] / normal[row, row]
 
 
-@kernel
+@subroutine
 def _agreement(system: Floats, weights: Floats, coefficients: Floats, tolerance: float, agreeing: Floats) -> float:
     """Scale each point's weight by Tukey's biweight of its residual, and return the sum."""
     total = 0.0

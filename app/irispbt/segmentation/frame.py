@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from irispbt.arrays import Mask, Planes, Scores
-from irispbt.compiled import kernel
+from irispbt.compiled import kernel, subroutine
 from irispbt.geometry import Boundary, Circle, Ellipse, Parabola
 from irispbt.pbt.planes import TOP, Window, build_planes
 from irispbt.segmentation.pyramid import Grid, Pyramid
@@ -16,14 +16,19 @@ RADIUS = 44
 """Of the iris, in samples."""
 PAD = 12
 SIDE = 2 * (round(1.2 * RADIUS) + PAD)
-WINDOW = Window(reach=PAD, large_boxes=True, context=9)
-DOWNWARD, SIDEWAYS, PAST_PUPIL, INSIDE_LIMBUS, UNDER_UPPER, OVER_LOWER, INSIDE_ALL, LID_EDGE, PUPIL_OTSU = range(
-    WINDOW.first_context, WINDOW.plane_count
+WINDOW = Window(reach=PAD, large_boxes=True, context=12)
+# What is known before the lids are found, and then what is known after.
+DOWNWARD, SIDEWAYS, BLACK_LEVEL, MID_LEVEL, RESOLUTION, PAST_PUPIL, INSIDE_LIMBUS = range(
+    WINDOW.first_context, WINDOW.plane_count - 5
 )
+UNDER_UPPER, OVER_LOWER, INSIDE_ALL, LID_EDGE, PUPIL_OTSU = range(WINDOW.plane_count - 5, WINDOW.plane_count)
 ON_CURVE = 64
 """A distance plane's value on its curve. It is higher on the iris's side."""
 PER_SAMPLE = 4
 """A distance plane's change per sample."""
+
+_TONES = np.array([6, 64], np.int8)
+_FULL_RESOLUTION = 100  # 90 pixels of radius: no stage looks closer
 
 OFFSETS = (np.arange(SIDE) - (SIDE - 1) / 2) / RADIUS
 """Of each row or column from the iris's centre, in iris radii."""
@@ -44,7 +49,11 @@ class Frame:
 def build_frame(pyramid: Pyramid, pupil: Boundary, iris: Boundary) -> Frame:
     grid = Grid.centred(iris.x, iris.y, iris.radius / RADIUS, (SIDE, SIDE))
     grey = pyramid.sample(grid)
-    planes = build_planes(grey, tone_curve(grey, PAD, SIDE - PAD, PAD, SIDE - PAD), WINDOW)
+    tones = tone_curve(grey, PAD, SIDE - PAD, PAD, SIDE - PAD)
+    planes = build_planes(grey, tones, WINDOW)
+    # The exposure and resolution that resampling and toning took out: they bear on where a soft edge ends.
+    planes[BLACK_LEVEL], planes[MID_LEVEL] = (min(level // 2, TOP) for level in tones.searchsorted(_TONES).tolist())
+    planes[RESOLUTION] = min(max(0, round(40 * math.log2(iris.radius / 16))), _FULL_RESOLUTION)
     planes[DOWNWARD : SIDEWAYS + 1] = _POSITIONS
     _draw_ellipse(planes[PAST_PUPIL], grid, pupil.ellipse, 1.0)
     _draw_ellipse(planes[INSIDE_LIMBUS], grid, iris.ellipse, -1.0)
@@ -80,7 +89,7 @@ def _draw_ellipse(plane: Planes, grid: Grid, ellipse: Ellipse, sign: float) -> N
     _ellipse_distances(plane, np.array(shape, np.float32))
 
 
-@kernel
+@subroutine
 def _to_plane(change: np.float32) -> np.int8:
     return np.int8(np.int32(min(max(change + np.float32(ON_CURVE + 0.5), np.float32(0)), np.float32(TOP))))
 

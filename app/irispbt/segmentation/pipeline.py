@@ -32,7 +32,8 @@ LEAST_CONFIDENCE = 0.6
 _PLAUSIBLE = 0.1  # confidence below which a refusal says `not_found`
 _CERTAIN = 0.98  # confidence above which no other window on the same eye is tried
 _LEAST_VISIBLE = 0.25  # share of the ring between the circles
-_LEAST_SUPPORT = 3.0  # sure edge points on a ring, below which the later stages are not worth running
+# Sure edge points on a ring, below which the later stages are not worth running.
+_LEAST_PUPIL_SUPPORT, _LEAST_LIMBUS_SUPPORT = 8.0, 5.0
 _SECOND_EYE_STRENGTH = 1.0
 _RECENTRE = 0.15  # pupil radii off the strip's origin, past which it is unwrapped again
 _RESCALE = 1.2  # likewise, the ratio of the iris's radius to the strip's
@@ -52,7 +53,7 @@ class Eye:
 def segment(grey: Grey, model: Model) -> Segmentation:
     """Segment a C-contiguous grey image, or raise NoIrisError."""
     pyramid = Pyramid(grey)
-    if min(grey.shape) < 1.5 * SMALLEST_RADIUS:
+    if min(grey.shape) < 2 * SMALLEST_RADIUS:
         raise NoIrisError("too_small")
     eye, sureness = choose_eye(pyramid, detect(pyramid, model.trees["detector"]), model)
     view = close_up(pyramid, eye.frame, eye.region)
@@ -110,12 +111,12 @@ def find_rings(
     pupil = find_pupil(pyramid, start, *pupil_tree)
     if pupil and _distance(pupil.boundary, start) > _RECENTRE * pupil.boundary.radius:
         pupil = find_pupil(pyramid, Circle(pupil.boundary.x, pupil.boundary.y, start.radius), *pupil_tree)
-    if pupil is None or pupil.support < _LEAST_SUPPORT:
+    if pupil is None or pupil.support < _LEAST_PUPIL_SUPPORT:
         return None
     limbus = find_limbus(pyramid, pupil.boundary, start.radius, *limbus_tree)
     if limbus and not 1 / _RESCALE < limbus.boundary.radius / start.radius < _RESCALE:
         limbus = find_limbus(pyramid, pupil.boundary, limbus.boundary.radius, *limbus_tree)
-    return (pupil, limbus) if limbus and limbus.support >= _LEAST_SUPPORT else None
+    return (pupil, limbus) if limbus and limbus.support >= _LEAST_LIMBUS_SUPPORT else None
 
 
 def warm_up(model: Model) -> None:

@@ -1,16 +1,17 @@
 """Polar strips, in which the pupil's edge and the limbus run across, and the edge points found on them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from irispbt.arrays import Floats, Mask, Planes, Scores
-from irispbt.compiled import kernel
 from irispbt.geometry import Circle
 from irispbt.pbt.inference import probabilities
 from irispbt.pbt.planes import TOP, Window, build_planes
 from irispbt.pbt.tree import Tree
+from irispbt.segmentation.peaks import edge_points, promising_rows
 from irispbt.segmentation.pyramid import Pyramid
 from irispbt.segmentation.rings import RingPoints
 from irispbt.segmentation.tones import tone_curve
@@ -18,9 +19,7 @@ from irispbt.segmentation.tones import tone_curve
 RAYS = 64
 PAD = 10
 POSITION_PLANES = 3
-_LEAST_PROBABILITY = 0.08
-_NUDGE = 2
-"""Rows that a candidate may move, toward where the tree scores highest."""
+_RAY_ANGLE = 2 * np.pi / RAYS
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +29,8 @@ class StripLayout:
     rows_per_radius: int
     first_row: int
     last_row: int
+    toned_rows: range
+    """The rows of the padded strip that the tone curve is fitted to."""
     window: Window
 
     @cached_property
@@ -40,7 +41,7 @@ class StripLayout:
     @cached_property
     def angles(self) -> Floats:
         """Of each column. Half a ray from the axes, so that a mirrored image is sampled at the same points."""
-        return (np.arange(-PAD, RAYS + PAD) + 0.5) * (2 * np.pi / RAYS)
+        return (np.arange(-PAD, RAYS + PAD) + 0.5) * _RAY_ANGLE
 
     @cached_property
     def inside(self) -> Mask:
@@ -60,7 +61,9 @@ class StripLayout:
 
     def planes(self, pyramid: Pyramid, origin: Circle) -> Planes:
         grey = pyramid.sample_pattern(origin.x, origin.y, origin.radius / self.rows_per_radius, self.pattern)
-        planes = build_planes(grey, tone_curve(grey, 0, len(grey), PAD, PAD + RAYS), self.window)
+        planes = build_planes(
+            grey, tone_curve(grey, self.toned_rows.start, self.toned_rows.stop, PAD, PAD + RAYS), self.window
+        )
         planes[self.window.first_context :][:POSITION_PLANES] = self.position_planes
         return planes
 
@@ -70,32 +73,16 @@ class Strip:
     layout: StripLayout
     origin: Circle
     planes: Planes
-    candidates: Mask
+    find_candidates: Callable[[Planes, Mask], Mask]
+    """Marks the edge detector's points, on at least the rows that it is given."""
 
     def scores(self, tree: Tree) -> Scores:
         return probabilities(tree, self.planes, self.layout.inside)
 
     def edge_points(self, tree: Tree) -> RingPoints:
         """The candidates that the tree does not dismiss, weighted by its probability."""
-        angles, distances, weights = _weigh(
-            self.scores(tree), self.candidates, self.layout.angles, self.layout.distances
-        )
-        return RingPoints(self.origin, angles, distances, weights)
-
-
-@kernel
-def _weigh(scores: Scores, candidates: Mask, angles: Floats, distances: Floats) -> tuple[Floats, Floats, Floats]:
-    points, count = np.zeros((3, scores.size // 2)), 0
-    for column in range(PAD, PAD + RAYS):
-        taken = 0
-        for row in range(PAD, len(scores) - PAD):
-            if not candidates[row, column] or row - taken <= _NUDGE:
-                continue
-            best = total = moment = 0.0
-            for near in range(row - _NUDGE, row + _NUDGE + 1):
-                score = float(scores[near, column])
-                best, total, moment = max(best, score), total + score, moment + score * distances[near]
-            if best > _LEAST_PROBABILITY:
-                points[0, count], points[1, count], points[2, count] = angles[column], moment / total, best
-                count, taken = count + 1, row
-    return points[0, :count], points[1, :count], points[2, :count]
+        scores = self.scores(tree)
+        rows = promising_rows(scores)
+        columns, depths, weights = edge_points(scores, rows, self.find_candidates(self.planes, rows))
+        distances = depths / self.layout.rows_per_radius + self.layout.distances[0]
+        return RingPoints(self.origin, columns * _RAY_ANGLE + self.layout.angles[0], distances, weights)

@@ -1,27 +1,23 @@
 """Stage 2: unwrap about a point in the pupil, take Canny's edges, ask the tree, and fit."""
 
-import cv2
-import numpy as np
-
 from irispbt.geometry import Circle
-from irispbt.pbt.planes import BOX_3X3, Window
+from irispbt.pbt.planes import Window
 from irispbt.pbt.tree import Tree
+from irispbt.segmentation.canny import canny_edges
 from irispbt.segmentation.polar import PAD, POSITION_PLANES, Strip, StripLayout
 from irispbt.segmentation.pyramid import Pyramid
 from irispbt.segmentation.ray_context import RAY_PLANES, add_other_rays
 from irispbt.segmentation.rings import Ring, RingRules, fit_ring
 
 WINDOW = Window(reach=PAD, large_boxes=True, context=POSITION_PLANES + RAY_PLANES)
-LAYOUT = StripLayout(rows_per_radius=48, first_row=3, last_row=46, window=WINDOW)
+LAYOUT = StripLayout(rows_per_radius=48, first_row=3, last_row=46, toned_rows=range(PAD, PAD + 40), window=WINDOW)
 RULES = RingRules(tolerance=0.06, furthest_centre=0.4, pull_to_origin=0.01, pull_to_round=0.02)
-_CANNY_THRESHOLDS = 8, 16  # low, as the tree sorts the edges out; a dark iris has a faint pupil
 
 
 def pupil_strip(pyramid: Pyramid, origin: Circle) -> Strip:
     planes = LAYOUT.planes(pyramid, origin)
     add_other_rays(planes, WINDOW.first_context + POSITION_PLANES)
-    edges = cv2.Canny(planes[BOX_3X3].view(np.uint8), *_CANNY_THRESHOLDS)
-    return Strip(LAYOUT, origin, planes, edges > 0)
+    return Strip(LAYOUT, origin, planes, canny_edges)
 
 
 def find_pupil(pyramid: Pyramid, origin: Circle, tree: Tree, sure: float) -> Ring | None:

@@ -5,7 +5,8 @@ from typing import cast
 import cv2
 import numpy as np
 
-from irispbt.arrays import Grey, Mask
+from irispbt.arrays import Grey, Mask, Planes
+from irispbt.compiled import kernel
 from irispbt.geometry import Eyelids
 from irispbt.pbt.inference import probabilities
 from irispbt.pbt.planes import PIXEL
@@ -15,9 +16,9 @@ from irispbt.segmentation.frame import Frame, distance_value, draw_lid
 from irispbt.segmentation.otsu import compare, otsu_threshold
 
 WINDOW = layout.WINDOW
-_PUPIL_BAND = 0.1  # iris radii each side of the pupil's ellipse
-_BEYOND_FIT = 0.18  # iris radii past an ellipse that the region may reach
-_SMOOTHING = 1.0  # σ in samples
+_PUPIL_BAND = distance_value(-0.1), distance_value(0.1)
+_BEYOND_FIT = distance_value(-0.16)  # how far past an ellipse that the region may reach
+_SMOOTHING = 5, 5  # samples; a binomial kernel with σ = 1
 
 
 def add_context(frame: Frame, eyelids: Eyelids) -> Mask:
@@ -25,17 +26,31 @@ def add_context(frame: Frame, eyelids: Eyelids) -> Mask:
     planes = frame.planes
     draw_lid(planes[layout.UNDER_UPPER], frame.iris, eyelids.upper)
     draw_lid(planes[layout.OVER_LOWER], frame.iris, eyelids.lower)
-    np.min(planes[layout.PAST_PUPIL : layout.OVER_LOWER + 1], axis=0, out=planes[layout.INSIDE_ALL])
-    near_pupil = (planes[layout.PAST_PUPIL] < distance_value(_PUPIL_BAND)) & (
-        planes[layout.INSIDE_ALL] > distance_value(-_PUPIL_BAND)
-    )
+    near_pupil, wanted = _combine_distances(planes.reshape(len(planes), -1), frame.in_image.ravel())
     pixels = planes[PIXEL].ravel()
-    compare(pixels, otsu_threshold(pixels, near_pupil.ravel()), planes[layout.PUPIL_OTSU].ravel())
-    between_rings = np.minimum(planes[layout.PAST_PUPIL], planes[layout.INSIDE_LIMBUS])
-    return cast(Mask, frame.in_image & (between_rings > distance_value(-_BEYOND_FIT)))
+    compare(pixels, otsu_threshold(pixels, near_pupil), planes[layout.PUPIL_OTSU].ravel())
+    return wanted.reshape(frame.in_image.shape)
 
 
 def find_region(frame: Frame, eyelids: Eyelids, tree: Tree) -> Grey:
     """How likely each sample of the frame is to be iris, from 0 to 255."""
     scores = probabilities(tree, frame.planes, add_context(frame, eyelids))
-    return cast(Grey, cv2.convertScaleAbs(cv2.GaussianBlur(scores, (5, 5), _SMOOTHING), alpha=255))
+    return cast(Grey, cv2.GaussianBlur(cv2.convertScaleAbs(scores, alpha=255), _SMOOTHING, 0))
+
+
+@kernel
+def _combine_distances(planes: Planes, in_image: Mask) -> tuple[Mask, Mask]:
+    """Fill in the distance to the nearest curve. Returns the band along the pupil's edge, and the pixels to judge."""
+    past_pupil, inside_limbus, inside_all = (
+        planes[layout.PAST_PUPIL],
+        planes[layout.INSIDE_LIMBUS],
+        planes[layout.INSIDE_ALL],
+    )
+    under_upper, over_lower = planes[layout.UNDER_UPPER], planes[layout.OVER_LOWER]
+    near_pupil, wanted = np.zeros(len(in_image), np.bool_), np.zeros(len(in_image), np.bool_)
+    for index in range(len(in_image)):
+        to_rings, to_lids = min(past_pupil[index], inside_limbus[index]), min(under_upper[index], over_lower[index])
+        inside_all[index] = min(to_rings, to_lids)
+        near_pupil[index] = (past_pupil[index] < _PUPIL_BAND[1]) & (min(to_rings, to_lids) > _PUPIL_BAND[0])
+        wanted[index] = in_image[index] & (to_rings > _BEYOND_FIT)
+    return near_pupil, wanted

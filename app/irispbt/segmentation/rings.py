@@ -6,6 +6,7 @@ equation is divided by twice its distance, which makes its residual a length.
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from irispbt.geometry import Boundary, Circle, Ellipse
 from irispbt.segmentation.fitting import refine, vote
 
 _MOST_SQUASH = 0.45  # of (d, e): an axis ratio of 0.62, or a gaze 50° off axis
+_FIRST_WIDENING = 1.8
 _TINY = 1e-9
 
 
@@ -26,6 +28,15 @@ class RingRules:
     furthest_centre: float
     pull_to_origin: float
     pull_to_round: float
+
+    @cached_property
+    def priors(self) -> Floats:
+        pulls = self.pull_to_origin, self.pull_to_origin, _TINY, self.pull_to_round, self.pull_to_round
+        return np.array([(0.0, pull) for pull in pulls])
+
+    @cached_property
+    def limits(self) -> Floats:
+        return np.array([(-self.furthest_centre, self.furthest_centre)] * 2 + [(0, np.inf)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,18 +53,19 @@ class Ring:
     boundary: Boundary
     support: float
     """The summed weight of the points that agree with it."""
+    dissent: float
+    """Of those that do not."""
 
 
 def fit_ring(points: RingPoints, rules: RingRules, sure: float = 0.5) -> Ring | None:
     """The circle that most points vote for, refined by least squares, and the ellipse near it."""
     conic_system, circle_system = _equations(points.angles, points.distances)
-    pulls = rules.pull_to_origin, rules.pull_to_origin, _TINY, rules.pull_to_round, rules.pull_to_round
-    priors = np.array([(0.0, pull) for pull in pulls])
-    reach = -rules.furthest_centre, rules.furthest_centre
-    circle, conic = np.zeros(3), np.zeros(5)
-    if not vote(circle_system, points.weights, sure, priors, np.array([reach, reach, (0, 9)]), rules.tolerance, circle):
+    priors, circle, conic = rules.priors, np.zeros(3), np.zeros(5)
+    if not vote(circle_system, points.weights, sure, priors, rules.limits, rules.tolerance, circle):
         return None
     conic[:3] = circle
+    # An ellipse's ends lie well off its circle, so it starts with a wider tolerance.
+    refine(conic_system, points.weights, priors, _FIRST_WIDENING * rules.tolerance, conic)
     support = refine(conic_system, points.weights, priors, rules.tolerance, conic)
     # The circle answers to every point on the ellipse, however squashed that is.
     squash = math.hypot(conic[3], conic[4])
@@ -62,7 +74,11 @@ def fit_ring(points: RingPoints, rules: RingRules, sure: float = 0.5) -> Ring | 
     ellipse = _ellipse(points.origin, *conic.tolist()) if squash < _MOST_SQUASH else round_shape
     if round_shape is None or ellipse is None:
         return None
-    return Ring(Boundary(round_shape.x, round_shape.y, round_shape.semi_major, ellipse), support)
+    return Ring(
+        Boundary(round_shape.x, round_shape.y, round_shape.semi_major, ellipse),
+        support,
+        float(points.weights.sum()) - support,
+    )
 
 
 @kernel

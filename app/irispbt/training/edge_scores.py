@@ -7,6 +7,7 @@ import numpy as np
 from irispbt.arrays import Mask, Scores
 from irispbt.pbt.inference import probabilities
 from irispbt.segmentation import eyelids
+from irispbt.segmentation.canny import canny_edges
 from irispbt.segmentation.limbus import limbus_strip
 from irispbt.segmentation.model import EDGE_TREES, Model
 from irispbt.segmentation.pupil import pupil_strip
@@ -45,9 +46,10 @@ def _candidates(example: Example, trees: Trees, rng: np.random.Generator) -> Ite
         ("pupil", pupil_strip(pyramid, start), truth.pupil_edge),
         ("limbus", limbus_strip(pyramid, truth.pupil, start.radius), truth.limbus_edge),
     ):
-        chosen = strip.candidates & strip.layout.inside
+        chosen = strip.find_candidates(strip.planes, strip.layout.inside.any(axis=1)) & strip.layout.inside
         yield stage, strip.scores(trees[stage])[chosen], distance_to_edge(strip, edge)[chosen] < TOLERANCE
     if frame := frame_of(example, pyramid, trees, rng):
-        chosen = eyelids.candidates(frame) & eyelids.searched(frame)
+        searched = eyelids.searched(frame)
+        chosen = canny_edges(frame.planes, searched.any(axis=1)) & searched
         scores = probabilities(trees["eyelid"], frame.planes, chosen)
         yield "eyelid", scores[chosen], distance_to_lid(frame, truth.lid_edge)[chosen] < TOLERANCE

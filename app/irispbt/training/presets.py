@@ -17,6 +17,6 @@ class Preset:
 
 PRESETS = {
     "tiny": Preset(2, (60, 150), 250, Effort(64, 3_000, 0.6), learner_share=0.25),
-    "quick": Preset(0.3, (600, 1_500), 1_000, Effort(128, 8_000, 0.5)),
-    "full": Preset(1.5, (3_000, 9_000), 2_400, Effort(256, 24_000, 0.4)),
+    "quick": Preset(0.4, (600, 2_200), 1_000, Effort(128, 8_000, 0.5)),
+    "full": Preset(2.2, (3_000, 14_000), 2_400, Effort(256, 24_000, 0.4)),
 }

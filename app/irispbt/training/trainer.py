@@ -18,12 +18,13 @@ from irispbt.segmentation.model import WINDOWS, Model
 from irispbt.training.boosting.growth import Budget, Design, grow_tree
 from irispbt.training.boosting.mining import Lesson
 from irispbt.training.calibration import fit_confidence, outcomes
-from irispbt.training.corpus import Corpus
+from irispbt.training.corpus import Corpus, Origin
 from irispbt.training.edge_scores import score_candidates
 from irispbt.training.example import Example, example_from
 from irispbt.training.precision import precise_threshold
-from irispbt.training.presets import Preset
+from irispbt.training.presets import PRESETS, Preset
 from irispbt.training.sample import Sample
+from irispbt.training.self_training import is_unlabelled, model_labelled
 from irispbt.training.stages import detector, eyelids, pixels, rings
 from irispbt.training.stages.lead_in import Trees
 
@@ -66,11 +67,16 @@ class Settings:
     carry_margin: bool = True
     stages: Collection[str] = tuple(STAGES)
     """Those to train. The others come from the base model."""
+    self_train: bool = False
 
 
 def train_model(samples: Sequence[Sample], settings: Settings, base: Model | None = None) -> Model:
+    if settings.self_train and any(map(is_unlabelled, samples)):
+        teacher = base or train_model(samples, replace(settings, preset=PRESETS["quick"], self_train=False))
+        samples = [model_labelled(sample, teacher) for sample in samples]
     with ThreadPoolExecutor(available_cpus()) as pool:
         fitting, held_out = _read_labels(samples, pool).split(np.random.default_rng(settings.seed))
+        del samples  # the examples hold their labels more compactly
         if not all(part.where(lambda example: example.labels is not None).entries for part in (fitting, held_out)):
             raise DataError(
                 "Training needs regions/ or masks/ for at least two subjects in one folder, each label a ring "
@@ -93,13 +99,18 @@ def _read_labels(samples: Sequence[Sample], pool: Executor) -> Corpus:
     uses = Counter((sample.source, _use(sample, example)) for sample, example in zip(samples, examples, strict=True))
     for (source, use), count in sorted(uses.items()):
         tqdm.write(f"{source}: {count} {use}")
-    return Corpus([(sample, example) for sample, example in zip(samples, examples, strict=True) if example])
+    return Corpus(
+        [
+            (Origin(sample.source, sample.subject), example)
+            for sample, example in zip(samples, examples, strict=True)
+            if example
+        ]
+    )
 
 
 def _use(sample: Sample, example: Example | None) -> str:
     if example is None:
-        is_unlabelled = sample.region is None and sample.mask is None
-        return f"passed over: {'no label' if is_unlabelled else 'the label is not a ring or part of one'}"
+        return f"passed over: {'no label' if is_unlabelled(sample) else 'the label is not a ring or part of one'}"
     if example.truth is None:
         return "without an iris, used as negatives"
     return "used for the detector, pupil and limbus: circles only" if example.labels is None else "used for every stage"

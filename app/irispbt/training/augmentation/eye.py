@@ -2,14 +2,15 @@
 
 import math
 from dataclasses import replace
-from typing import cast
+from typing import Any, cast
 
 import cv2
 import numpy as np
 
-from irispbt.arrays import Grey
+from irispbt.arrays import Floats, Grey
 from irispbt.enrollment.iso_crop import paint_surroundings
 from irispbt.geometry import Circle
+from irispbt.training.augmentation.lid import lower_upper_lid
 from irispbt.training.example import CLEAR, HIDDEN, Example
 from irispbt.training.rendering import paste_occluders
 from irispbt.training.rendering.brushes import mix, to_grey
@@ -18,13 +19,20 @@ from irispbt.training.rendering.spectacles import add_spectacles
 from irispbt.training.truth import Truth, polar
 
 _DILATIONS = 0.15, 0.75
+_MISSHAPEN_SHARE = 0.4  # of changed pupils bulge to one side, as after surgery or injury
 
 
 def vary(view: Example, rng: np.random.Generator) -> Example:
-    if view.truth is None or view.labels is None:
-        return view
-    for chance, change in ((0.25, _dilate), (0.3, _retint), (0.2, add_occluders), (0.06, _spectacles), (0.07, _paint)):
-        if rng.random() < chance:
+    changes = (
+        (0.3, _dilate),
+        (0.35, _retint),
+        (0.2, lower_upper_lid),
+        (0.2, add_occluders),
+        (0.06, _spectacles),
+        (0.07, _paint),
+    )
+    for chance, change in changes:
+        if view.labels is not None and rng.random() < chance:
             view = change(view, rng)
     return view
 
@@ -44,21 +52,39 @@ def _dilate(view: Example, rng: np.random.Generator) -> Example:
     truth, labels = _labelled(view)
     pupil, outer_edge = truth.pupil, np.concatenate([truth.limbus_edge, truth.lid_edge])
     room = pupil.radius * float(polar(outer_edge, pupil)[1].min(initial=truth.iris.radius / pupil.radius))
-    radius = min(truth.iris.radius * rng.uniform(*_DILATIONS), 0.85 * room)
     if room < 1.2 * pupil.radius:
         return view
+    usual, toward, sharpness = (
+        truth.iris.radius * rng.uniform(*_DILATIONS),
+        rng.uniform(0, 2 * np.pi),
+        rng.uniform(1, 8),
+    )
+    bulge = rng.uniform(-0.2, 0.6) if rng.random() < _MISSHAPEN_SHARE else 0.0
+
+    def new_radius(x: Any, y: Any, distance: Any) -> Any:
+        facing = (x * math.cos(toward) + y * math.sin(toward)) / distance
+        return np.minimum(usual * (1 + bulge * np.exp(sharpness * (facing - 1))), 0.88 * room)
+
     y, x = np.indices(view.grey.shape, np.float32) - np.array([pupil.y, pupil.x], np.float32)[:, None, None]
     distance = cv2.magnitude(x, y) + 1e-3
+    radius = new_radius(x, y, distance)
     outer = pupil.radius + (distance - radius) * ((room - pupil.radius) / (room - radius))
     pull = np.where(distance < radius, pupil.radius / radius, np.where(distance < room, outer / distance, 1))
     maps = pupil.x + x * pull, pupil.y + y * pull
     grey = cv2.remap(view.grey, *maps, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-    centre = np.array([pupil.x, pupil.y])
-    edge = centre + (truth.pupil_edge - centre) * (radius / pupil.radius)
-    truth = replace(truth, pupil=Circle(pupil.x, pupil.y, radius), pupil_edge=edge)
+    spokes = truth.pupil_edge - (pupil.x, pupil.y)
+    edge = (pupil.x, pupil.y) + spokes * new_radius(*spokes.T, np.hypot(*spokes.T))[:, None] / pupil.radius
+    truth = replace(truth, pupil=_least_squares_circle(edge), pupil_edge=edge)
     return replace(
         view, grey=cast(Grey, grey), labels=cast(Grey, cv2.remap(labels, *maps, cv2.INTER_NEAREST)), truth=truth
     )
+
+
+def _least_squares_circle(points: Floats) -> Circle:
+    x, y, offset = np.linalg.lstsq(np.column_stack([2 * points, np.ones(len(points))]), (points**2).sum(axis=1))[
+        0
+    ].tolist()
+    return Circle(x, y, math.sqrt(offset + x * x + y * y))
 
 
 def _retint(view: Example, rng: np.random.Generator) -> Example:
@@ -66,7 +92,7 @@ def _retint(view: Example, rng: np.random.Generator) -> Example:
     truth, labels = _labelled(view)
     on_iris, grey = labels > 0, view.grey.astype(np.float32)
     disc = np.zeros(labels.shape, np.uint8)
-    cv2.circle(disc, (round(truth.pupil.x), round(truth.pupil.y)), math.ceil(truth.pupil.radius * 1.1), (1,), -1)
+    cv2.fillConvexPoly(disc, cv2.convexHull(truth.pupil_edge.round().astype(np.int32)), (1,))
     on_pupil = disc.view(bool) & ~on_iris
     if not (on_iris.any() and on_pupil.any()):
         return view
@@ -74,7 +100,7 @@ def _retint(view: Example, rng: np.random.Generator) -> Example:
     coverage = cv2.GaussianBlur(
         (on_iris | on_pupil).astype(np.float32), (0, 0), truth.iris.radius * rng.uniform(0.015, 0.05)
     )
-    contrast = rng.uniform(0.08, 0.7)
+    contrast = 0.7 * 2 ** rng.uniform(-4, 0)
     level = dark + (light - dark) * rng.uniform(0, 0.6) * (1 - contrast)
     # Highlights keep their brightness, as glints do on any iris.
     tinted = level + (grey - dark) * contrast + np.maximum(grey - max(225, light), 0) * 6

@@ -13,6 +13,7 @@ from irispbt.pbt.tree import LEAF, SPLITS, Tree
 from irispbt.training.boosting.adaboost import Effort, boost
 from irispbt.training.boosting.binning import BINS, bin_in_place
 from irispbt.training.boosting.mining import Lesson, Mined, mine
+from irispbt.training.boosting.splitting import gather
 
 _PURE = 0.01  # the paper's rule: a node whose positive share is this near 0 or 1 is a leaf
 _FEWEST_SAMPLES = 100
@@ -33,7 +34,7 @@ class Design:
     levels: tuple[Level, ...]
     sure: tuple[float, float] = (_PURE, 1 - _PURE)
     positive_weight: float = 1
-    pixels_per_image: int = 60
+    pixels_per_image: int = 40
 
 
 @dataclass(frozen=True)
@@ -128,7 +129,10 @@ def _grow_node(
     tree, reached = _with_share(tree, node, mined), np.flatnonzero(mined.weights[node])
     if len(reached) < _FEWEST_SAMPLES or (node > 0 and not _PURE <= tree.shares[node] <= 1 - _PURE):
         return tree
-    bins = mined.values if len(reached) == len(mined.labels) else np.array([row[reached] for row in mined.values])
+    bins = mined.values
+    if len(reached) < len(mined.labels):
+        bins = np.empty((len(boxes), len(reached)), np.int8)
+        gather(mined.values, np.arange(len(boxes)), reached, bins)
     weights, margins = mined.weights[node, reached], mined.margins[node, reached]
     learners = boost(bins, mined.labels[reached], weights, margins, rounds, effort, rng, pool)
     nodes = np.concatenate([tree.nodes, np.tile(np.array([0, 0, LEAF, LEAF], np.int32), (children, 1))])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from irispbt.segmentation.detector import IRIS_RADIUS, SCALE_STEP, atlas_planes, lay_out_atlas
+from irispbt.segmentation.detector import IRIS_RADIUS, SCALE_STEP, atlas_planes, lay_out_atlas, smallest_radius
 from irispbt.segmentation.pyramid import Pyramid
 from irispbt.training.boosting.growth import Design, Level
 from irispbt.training.boosting.mining import Lesson
@@ -13,14 +13,13 @@ DESIGN = Design(
     levels=tuple(Level(learners, branches=False) for learners in (12, 24, 64, 160, 200)),
     sure=(0.02, 1),
     positive_weight=150,  # a few windows in tens of thousands are positive, and a cascade must keep them
-    pixels_per_image=50,
 )
 _HIT = 0.85, 0.75  # samples off centre, and scale steps off size
 _NEAR_MISS = 1.6, 1.5
 
 
 def teach(view: Example, _: Trees, rng: np.random.Generator) -> Lesson | None:
-    atlas = lay_out_atlas(*view.grey.shape)
+    atlas = lay_out_atlas(*view.grey.shape, smallest_radius(*view.grey.shape))
     if atlas is None:
         return None
     known, positive = atlas.wanted.copy(), np.zeros(atlas.wanted.shape, bool)

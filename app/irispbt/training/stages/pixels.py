@@ -17,9 +17,10 @@ from irispbt.training.example import CLEAR, HIDDEN, OUTSIDE, Example
 from irispbt.training.stages.lead_in import SURE, Trees, frame_of
 
 REGION_DESIGN = Design(levels=(Level(16, branches=False), Level(64, branches=False), Level(64), Level(100)))
-OCCLUDER_DESIGN = Design(levels=(Level(10, branches=False), Level(24), Level(32)), sure=(0.025, 0.97))
+OCCLUDER_DESIGN = Design(levels=(Level(10, branches=False), Level(28), Level(36)), sure=(0.025, 0.97))
 _LASH_ZONE = 0.35  # iris radii under the upper lid
-_LASH_DARKNESS, _GLINT_BRIGHTNESS = 10, 25  # plane levels from the iris's median
+_LASH_DARKNESS, _RIM_BRIGHTNESS, _GLINT_BRIGHTNESS = 10, 5, 25  # plane levels from the iris's median
+_NEAR_WHITE = 112
 
 
 def teach_region(view: Example, trees: Trees, rng: np.random.Generator) -> Lesson | None:
@@ -37,9 +38,17 @@ def teach_occluders(view: Example, trees: Trees, rng: np.random.Generator) -> Le
         return None
     close = occluders.close_up(pyramid, found[0], region.find_region(*found, trees["region"]))
     hidden, clear = (_resampled(view.labels == label, close.grid) for label in (HIDDEN, CLEAR))
-    if not view.marks_occluders and clear.any():
-        clear &= ~_may_be_occluder(close, clear)
-    return Lesson(close.planes, close.wanted & (hidden | clear), hidden)
+    if not clear.any():
+        return None
+    pixels, usual = close.planes[PIXEL], int(np.median(close.planes[BOX_3X3][clear][::9]))
+    # A glint's rim is dropped with it: being generous costs few pixels, and a rim is as false as the core.
+    hidden |= _grown(hidden & (pixels > usual + _RIM_BRIGHTNESS))
+    if view.marks_occluders:
+        return Lesson(close.planes, close.wanted & (hidden | clear), hidden)
+    # The eye's own lashes and glints are left out of training, since its label calls them iris.
+    dark = (pixels < usual - _LASH_DARKNESS) & (close.planes[occluders.UNDER_LID] < distance_value(_LASH_ZONE))
+    suspect = _grown(dark | (pixels > max(usual + _GLINT_BRIGHTNESS, _NEAR_WHITE)))
+    return Lesson(close.planes, close.wanted & (hidden | (clear & ~suspect)), hidden)
 
 
 def _frame_and_lids(
@@ -54,9 +63,5 @@ def _resampled(mask: Mask, grid: Grid) -> Mask:
     return grid.sample(levels, cv2.BORDER_REPLICATE) > 127
 
 
-def _may_be_occluder(close: occluders.CloseUp, on_iris: Mask) -> Mask:
-    """The eye's own lashes and glints, which its label leaves in. They are left out of training."""
-    pixels, usual = close.planes[PIXEL], int(np.median(close.planes[BOX_3X3][on_iris][::9]))
-    dark = (pixels < usual - _LASH_DARKNESS) & (close.planes[occluders.UNDER_LID] < distance_value(_LASH_ZONE))
-    suspect = dark | ((pixels > usual + _GLINT_BRIGHTNESS) & (pixels > 112))
-    return cv2.dilate(suspect.view(np.uint8), np.ones((3, 3), np.uint8)) > 0
+def _grown(mask: Mask) -> Mask:
+    return cv2.dilate(mask.view(np.uint8), np.ones((3, 3), np.uint8)) > 0

@@ -14,8 +14,8 @@ from irispbt.training.example import Example
 from irispbt.training.stages.lead_in import Trees, false_detection, nudged, rough_detection
 from irispbt.training.truth import polar
 
-PUPIL_DESIGN = Design(levels=(Level(16, branches=False), Level(48), Level(80)), pixels_per_image=50)
-LIMBUS_DESIGN = Design(levels=(Level(24, branches=False), Level(80), Level(120)), pixels_per_image=50)
+PUPIL_DESIGN = Design(levels=(Level(16, branches=False), Level(64), Level(120)))
+LIMBUS_DESIGN = Design(levels=(Level(24, branches=False), Level(80), Level(120)))
 _ON_EDGE = 1.5  # rows
 
 
@@ -42,14 +42,16 @@ def distance_to_edge(strip: Strip, edge: Floats) -> Floats:
     """From each sample to the edge along its ray, in iris radii; infinite on rays that miss it."""
     angles, distances = polar(edge, strip.origin)
     rays = (angles * (RAYS / (2 * np.pi))).astype(int) % RAYS
-    counts = np.bincount(rays, minlength=RAYS)
-    means = np.divide(np.bincount(rays, distances, RAYS), counts, out=np.full(RAYS, np.inf), where=counts > 0)
+    counts, sums = np.bincount(rays, minlength=RAYS), np.bincount(rays, distances, RAYS)
+    # A small ring has fewer points than there are rays, so a ray without one borrows from its neighbours.
+    counts, sums = np.where(counts, [counts, sums], np.roll([counts, sums], 1, 1) + np.roll([counts, sums], -1, 1))
+    means = np.divide(sums, counts, out=np.full(RAYS, np.inf), where=counts > 0)
     return np.abs(strip.layout.distances[:, None] - means[np.arange(-PAD, RAYS + PAD) % RAYS])
 
 
 def _lesson(strip: Strip, edge: Floats, view: Example) -> Lesson:
     distance, known = distance_to_edge(strip, edge), strip.layout.inside
-    # A ray without an edge is hidden by a lid, unless the label is too sparse to say.
-    if view.truth and (not view.truth.is_complete or len(view.truth.pupil_edge) < 2 * RAYS):
+    # A ray without an edge is hidden by a lid, unless the label is only circles.
+    if view.truth and not view.truth.is_complete:
         known = known & np.isfinite(distance)
     return Lesson(strip.planes, known, distance * strip.layout.rows_per_radius < _ON_EDGE)

@@ -1,0 +1,27 @@
+"""Labels for unlabelled images, from a first model's surest answers."""
+
+from dataclasses import replace
+
+from irispbt.errors import NoIrisError
+from irispbt.segmentation.model import Model
+from irispbt.segmentation.pipeline import segment
+from irispbt.training.sample import Sample
+
+_LEAST_CONFIDENCE = 0.9
+
+
+def is_unlabelled(sample: Sample) -> bool:
+    return sample.has_iris and sample.region is None and sample.mask is None and sample.iris is None
+
+
+def model_labelled(sample: Sample, teacher: Model) -> Sample:
+    """The sample with the teacher's region, if it had no label and the teacher is sure."""
+    if not is_unlabelled(sample):
+        return sample
+    try:
+        found = segment(sample.grey, teacher)
+    except NoIrisError:
+        return sample
+    if found.confidence < _LEAST_CONFIDENCE:
+        return sample
+    return replace(sample, source=f"{sample.source} (model-labelled)", region=found.region)

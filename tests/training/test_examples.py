@@ -1,0 +1,63 @@
+import numpy as np
+import pytest
+
+from irispbt.training.augmentation import augment
+from irispbt.training.corpus import Corpus, Origin
+from irispbt.training.example import HIDDEN, OUTSIDE, Example, example_from
+from irispbt.training.rendering import render_eye
+from irispbt.training.sample import Sample
+from irispbt.training.stages.lead_in import gap
+from irispbt.training.truth import truth_from_region
+
+
+@pytest.mark.parametrize(
+    "scene", [{}, {"dilation": 0.15}, {"dilation": 0.75}, {"upper_lid": 0.25}, {"roll": 25}, {"iris_x": 80}]
+)
+def test_circles_come_from_the_region_alone(scene):
+    eye = render_eye(1, **scene)
+    truth = truth_from_region(eye.region)
+    assert gap(truth.pupil, eye.pupil) < 0.03 * eye.iris.radius
+    assert gap(truth.iris, eye.iris) < 0.05 * eye.iris.radius
+
+
+def test_lid_edges_come_from_the_region_alone():
+    eye = render_eye(1, upper_lid=0.6, lower_lid=1.3)
+    x, y = truth_from_region(eye.region).lid_edge.T
+    lid = eye.eyelids.upper
+    assert np.ptp(x) > eye.iris.radius
+    np.testing.assert_allclose(y, lid.a * (x - lid.b) ** 2 + lid.c, atol=2.5)
+
+
+def test_a_usable_mask_alone_gives_the_region_and_what_hides_it():
+    eye = render_eye(1, lamp_offset=0.65, lash_droop=0.8)
+    labels = example_from(Sample("eye", "set", "1", eye.grey, mask=eye.mask)).labels
+    assert ((labels != OUTSIDE) != eye.region).sum() < 0.04 * eye.region.sum()
+    assert (labels[eye.glints & eye.region] == HIDDEN).mean() > 0.8
+
+
+def test_a_label_that_is_no_ring_teaches_nothing(eye):
+    square = np.zeros_like(eye.region)
+    square[100:200, 100:200] = True
+    assert example_from(Sample("eye", "set", "1", eye.grey, region=square)) is None
+    assert example_from(Sample("eye", "set", "1", eye.grey)) is None
+
+
+def test_augmentation_moves_the_labels_with_the_picture(eye):
+    example, errors = example_from(Sample("eye", "set", "1", eye.grey, region=eye.region)), []
+    for seed in range(60):
+        view = augment(example, np.random.default_rng(seed))
+        assert view.labels.shape == view.grey.shape
+        if derived := truth_from_region(view.labels != OUTSIDE):
+            errors.append(gap(derived.pupil, view.truth.pupil) / view.truth.iris.radius)
+    assert len(errors) > 55
+    assert np.percentile(errors, 95) < 0.05
+
+
+def test_no_subject_is_on_both_sides_of_the_split():
+    grey = np.zeros((1, 1), np.uint8)
+    entries = [(Origin(source, f"{n % 20}"), Example(grey)) for source in "ab" for n in range(100)]
+    fitting, held_out = (
+        {origin for origin, _ in part.entries}
+        for part in Corpus(entries).split(np.random.default_rng(0))
+    )
+    assert (len(fitting), len(held_out), fitting & held_out) == (36, 4, set())
