@@ -5,6 +5,7 @@ import sys
 import time
 from email.utils import formatdate
 from pathlib import Path
+from types import SimpleNamespace
 
 import httpx
 import numpy as np
@@ -46,8 +47,9 @@ def waits(monkeypatch):
     async def note(seconds):
         asked.append(seconds)
 
-    monkeypatch.setattr(time, "sleep", asked.append)
-    monkeypatch.setattr(asyncio, "sleep", note)
+    # Only the client's view of these modules changes: a service in another thread sleeps too.
+    monkeypatch.setattr("irispbt.client.time", SimpleNamespace(**vars(time) | {"sleep": asked.append}))
+    monkeypatch.setattr("irispbt.client.asyncio", SimpleNamespace(**vars(asyncio) | {"sleep": note}))
     return asked
 
 
