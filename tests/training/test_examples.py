@@ -57,7 +57,6 @@ def test_no_subject_is_on_both_sides_of_the_split():
     grey = np.zeros((1, 1), np.uint8)
     entries = [(Origin(source, f"{n % 20}"), Example(grey)) for source in "ab" for n in range(100)]
     fitting, held_out = (
-        {origin for origin, _ in part.entries}
-        for part in Corpus(entries).split(np.random.default_rng(0))
+        {origin for origin, _ in part.entries} for part in Corpus(entries).split(np.random.default_rng(0))
     )
     assert (len(fitting), len(held_out), fitting & held_out) == (36, 4, set())

@@ -40,7 +40,7 @@ def central_features(window: Window) -> Boxes:
 def flat_offsets(boxes: Boxes, shape: tuple[int, ...]) -> NDArray[np.int32]:
     """Where each box lies in C-ordered planes of this shape, from its pixel in plane 0."""
     _, height, width = shape
-    return boxes @ np.array([height * width, width, 1], np.int32)
+    return boxes.astype(np.int32) @ np.array([height * width, width, 1], np.int32)
 
 
 def feature_values(boxes: Boxes, planes: Planes, positions: Indices) -> Planes:

@@ -46,7 +46,7 @@ def build_planes(grey: Grey, tones: Planes, window: Window) -> Planes:
 
 
 @subroutine
-def _mean_of_three(source: Planes, stride: int, target: Planes) -> None:
+def _mean_of_three(source: Planes, stride: int | np.int64, target: Planes) -> None:
     """The mean of each element and those `stride` either side. Rows run on into each other, which keeps it one loop."""
     for index in range(stride):
         target[index], target[-1 - index] = source[index], source[-1 - index]
@@ -77,6 +77,7 @@ def _bin_gradients(pixels: Planes, width: int, bins: Planes) -> None:
 
 @kernel
 def _fill(grey: Grey, tones: Planes, width: int, large_boxes: bool, planes: Planes) -> None:
+    # A plain 1 would be its own type to numba, and compile the subroutine again.
     zero, pixels, scratch, one = planes[ZERO], planes[PIXEL], planes[-1], np.int64(1)
     for index in range(len(grey)):
         zero[index] = 0

@@ -25,7 +25,7 @@ def gather_signs(
 ) -> tuple[Floats, float]:
     """The model's inputs, and the share of the ring between the circles that is visible."""
     found, drawn = region > 127, (frame.planes[layout.INSIDE_ALL] > layout.ON_CURVE) & frame.in_image
-    area, iris = max(1, np.count_nonzero(found)), shapes.iris
+    area, iris = max(1, int(np.count_nonzero(found))), shapes.iris
     dilation = shapes.pupil.radius / iris.radius
     visible = area / (math.pi * RADIUS**2 * max(0.1, 1 - dilation**2))
     pupil_share, limbus_share = pupil.support / RAYS, limbus.support / RAYS

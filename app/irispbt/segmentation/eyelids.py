@@ -18,7 +18,7 @@ _CLEAR_OF_LIMBUS = 0.03  # iris radii; the paper too leaves out the circles' own
 
 
 def searched(frame: Frame) -> Mask:
-    return frame.in_image & (frame.planes[layout.INSIDE_LIMBUS] > layout.distance_value(_CLEAR_OF_LIMBUS))
+    return np.asarray(frame.in_image & (frame.planes[layout.INSIDE_LIMBUS] > layout.distance_value(_CLEAR_OF_LIMBUS)))
 
 
 def find_eyelids(frame: Frame, tree: Tree, sure: float) -> Eyelids:

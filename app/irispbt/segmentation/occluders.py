@@ -19,11 +19,11 @@ from irispbt.segmentation.tones import tone_curve
 
 _REACH = 8
 WINDOW = Window(reach=_REACH, large_boxes=False, context=5)
-UNDER_LID, _INSIDE, _SURROUND, _RESOLUTION, _LASH_OTSU = range(WINDOW.first_context, WINDOW.plane_count)
+UNDER_LID, _INSIDE, _SURROUND, _RESOLUTION, LASH_OTSU = range(WINDOW.first_context, WINDOW.plane_count)
 _ZOOM = 2  # a lash is too thin for the frame's samples
 _CROP = layout.PAD - WINDOW.reach // _ZOOM + 3
 _SIDE = _ZOOM * (layout.SIDE - 2 * _CROP)
-_LASH_BAND = distance_value(0.3)  # under the upper lid
+LASH_BAND = distance_value(0.3)  # under the upper lid
 _SHADOW_ALLOWANCE = 3  # plane levels: the paper raises the threshold here, to take in the lid's shadow
 _NEAR_REGION = 40  # of 255: a little beyond the region, so that its edge is judged too
 
@@ -42,7 +42,7 @@ def close_up(pyramid: Pyramid, frame: Frame, region: Grey) -> CloseUp:
     band, wanted = _enlarge_context(frame.planes, region.view(np.int8), planes)
     planes[_RESOLUTION] = frame.planes[layout.RESOLUTION, 0, 0]
     pixels = planes[PIXEL].ravel()
-    compare(pixels, otsu_threshold(pixels, band.ravel()) + _SHADOW_ALLOWANCE, planes[_LASH_OTSU].ravel())
+    compare(pixels, otsu_threshold(pixels, band.ravel()) + _SHADOW_ALLOWANCE, planes[LASH_OTSU].ravel())
     return CloseUp(grid, planes, wanted)
 
 
@@ -72,5 +72,5 @@ def _enlarge_context(frame: Planes, region: Planes, planes: Planes) -> tuple[Mas
     for row in range(_REACH, _SIDE - _REACH):
         for column in range(_REACH, _SIDE - _REACH):
             is_wanted = np.uint8(on_iris[row, column]) > _NEAR_REGION
-            wanted[row, column], band[row, column] = is_wanted, is_wanted & (under_lid[row, column] < _LASH_BAND)
+            wanted[row, column], band[row, column] = is_wanted, is_wanted & (under_lid[row, column] < LASH_BAND)
     return band, wanted

@@ -57,7 +57,7 @@ class StripLayout:
         """Tell a tree how far out a pixel is, and whether it lies toward a lid or to the side."""
         outward = np.linspace(0, 1, len(self.distances))[:, None]
         downward, sideways = (1 + np.sin(self.angles)) / 2, np.abs(np.cos(self.angles))
-        return (TOP * np.array(np.broadcast_arrays(outward, downward, sideways))).round().astype(np.int8)
+        return np.asarray((TOP * np.array(np.broadcast_arrays(outward, downward, sideways))).round(), np.int8)
 
     def planes(self, pyramid: Pyramid, origin: Circle) -> Planes:
         grey = pyramid.sample_pattern(origin.x, origin.y, origin.radius / self.rows_per_radius, self.pattern)

@@ -70,7 +70,7 @@ def fit_ring(points: RingPoints, rules: RingRules, sure: float = 0.5) -> Ring | 
     # The circle answers to every point on the ellipse, however squashed that is.
     squash = math.hypot(conic[3], conic[4])
     refine(circle_system, points.weights, priors, rules.tolerance + squash * math.sqrt(abs(circle[2])), circle)
-    round_shape = _ellipse(points.origin, *circle.tolist(), 0.0, 0.0)
+    round_shape = _ellipse(points.origin, *circle.tolist())
     ellipse = _ellipse(points.origin, *conic.tolist()) if squash < _MOST_SQUASH else round_shape
     if round_shape is None or ellipse is None:
         return None
@@ -93,7 +93,7 @@ def _equations(angles: Floats, distances: Floats) -> tuple[Floats, Floats]:
     return conic, circle
 
 
-def _ellipse(origin: Circle, cx: float, cy: float, k: float, d: float, e: float) -> Ellipse | None:
+def _ellipse(origin: Circle, cx: float, cy: float, k: float, d: float = 0, e: float = 0) -> Ellipse | None:
     squash, unit = math.hypot(d, e), origin.radius
     x, y = ((1 + d) * cx + e * cy) / (1 - squash**2), ((1 - d) * cy + e * cx) / (1 - squash**2)
     size = k + cx * x + cy * y

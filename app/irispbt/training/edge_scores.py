@@ -46,10 +46,10 @@ def _candidates(example: Example, trees: Trees, rng: np.random.Generator) -> Ite
         ("pupil", pupil_strip(pyramid, start), truth.pupil_edge),
         ("limbus", limbus_strip(pyramid, truth.pupil, start.radius), truth.limbus_edge),
     ):
-        chosen = strip.find_candidates(strip.planes, strip.layout.inside.any(axis=1)) & strip.layout.inside
+        chosen = strip.find_candidates(strip.planes, np.ones(len(strip.layout.inside), bool)) & strip.layout.inside
         yield stage, strip.scores(trees[stage])[chosen], distance_to_edge(strip, edge)[chosen] < TOLERANCE
     if frame := frame_of(example, pyramid, trees, rng):
         searched = eyelids.searched(frame)
-        chosen = canny_edges(frame.planes, searched.any(axis=1)) & searched
+        chosen = canny_edges(frame.planes, np.ones(len(searched), bool)) & searched
         scores = probabilities(trees["eyelid"], frame.planes, chosen)
         yield "eyelid", scores[chosen], distance_to_lid(frame, truth.lid_edge)[chosen] < TOLERANCE

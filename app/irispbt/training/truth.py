@@ -32,9 +32,9 @@ class Truth:
     """False if it came from circles alone, which do not say where the lids are."""
 
     def moved(self, move: Callable[[Floats], Floats], scale: float) -> "Truth":
+        centres = move(np.array([(self.pupil.x, self.pupil.y), (self.iris.x, self.iris.y)])).tolist()
         pupil, iris = (
-            Circle(*move(np.array([[circle.x, circle.y]]))[0].tolist(), circle.radius * scale)
-            for circle in (self.pupil, self.iris)
+            Circle(x, y, circle.radius * scale) for (x, y), circle in zip(centres, (self.pupil, self.iris), strict=True)
         )
         return Truth(pupil, iris, move(self.pupil_edge), move(self.limbus_edge), move(self.lid_edge), self.is_complete)
 

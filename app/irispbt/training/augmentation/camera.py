@@ -54,9 +54,7 @@ def _focus(light: Scores, radius: float, rng: np.random.Generator) -> Scores:
         length = 1 + 2 * round(radius * rng.uniform(0.02, 0.08))
         return cast(Scores, cv2.blur(light, (length, 1) if rng.random() < 0.6 else (1, length)))
     if kind < 0.55:
-        return cast(
-            Scores, light + rng.uniform(0.3, 1.5) * (light - cv2.GaussianBlur(light, (0, 0), rng.uniform(1, 2.5)))
-        )
+        return light + rng.uniform(0.3, 1.5) * (light - cv2.GaussianBlur(light, (0, 0), rng.uniform(1, 2.5)))
     return light
 
 

@@ -73,7 +73,9 @@ def _dilate(view: Example, rng: np.random.Generator) -> Example:
     maps = pupil.x + x * pull, pupil.y + y * pull
     grey = cv2.remap(view.grey, *maps, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     spokes = truth.pupil_edge - (pupil.x, pupil.y)
-    edge = (pupil.x, pupil.y) + spokes * new_radius(*spokes.T, np.hypot(*spokes.T))[:, None] / pupil.radius
+    edge = (pupil.x, pupil.y) + spokes * new_radius(spokes[:, 0], spokes[:, 1], np.hypot(*spokes.T))[
+        :, None
+    ] / pupil.radius
     truth = replace(truth, pupil=_least_squares_circle(edge), pupil_edge=edge)
     return replace(
         view, grey=cast(Grey, grey), labels=cast(Grey, cv2.remap(labels, *maps, cv2.INTER_NEAREST)), truth=truth

@@ -60,7 +60,8 @@ def _pose(is_eye: bool, gentle: bool, rng: np.random.Generator) -> Floats:
         roll = rng.uniform(-180, 180)
     squash = math.sqrt(rng.uniform(0.68, 1) if not gentle and rng.random() < 0.3 else 1)
     gaze = _rotation(rng.normal(0, 60))
-    return _rotation(roll) @ gaze @ np.diag([squash, 1 / squash]) @ gaze.T @ np.diag([rng.choice([-1, 1]), 1])
+    mirror = np.diag([rng.choice([-1, 1]), 1])
+    return np.asarray(_rotation(roll) @ gaze @ np.diag([squash, 1 / squash]) @ gaze.T @ mirror)
 
 
 def _rotation(degrees: float) -> Floats:

@@ -63,7 +63,8 @@ def boost(
 def draw_by_weight(weights: Scores, count: int, rng: np.random.Generator) -> Indices:
     """Sorted indices, each as often as its share of the weight, give or take one."""
     running = np.cumsum(weights, dtype=np.float64)
-    return np.searchsorted(running, (np.arange(count) + rng.uniform(0.001, 0.999)) * (running[-1] / count))
+    marks = np.linspace(0, running[-1], count, endpoint=False) + rng.uniform(0.001, 0.999) * running[-1] / count
+    return np.asarray(np.searchsorted(running, marks))
 
 
 def _choose_questions(

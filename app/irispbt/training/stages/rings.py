@@ -46,7 +46,7 @@ def distance_to_edge(strip: Strip, edge: Floats) -> Floats:
     # A small ring has fewer points than there are rays, so a ray without one borrows from its neighbours.
     counts, sums = np.where(counts, [counts, sums], np.roll([counts, sums], 1, 1) + np.roll([counts, sums], -1, 1))
     means = np.divide(sums, counts, out=np.full(RAYS, np.inf), where=counts > 0)
-    return np.abs(strip.layout.distances[:, None] - means[np.arange(-PAD, RAYS + PAD) % RAYS])
+    return np.asarray(np.abs(strip.layout.distances[:, None] - means[np.arange(-PAD, RAYS + PAD) % RAYS]))
 
 
 def _lesson(strip: Strip, edge: Floats, view: Example) -> Lesson:
