@@ -13,11 +13,10 @@ from irispbt.geometry import Eyelids
 from irispbt.segmentation import detector, limbus, occluders, pipeline, pupil, region, rings
 from irispbt.segmentation import frame as layout
 from irispbt.segmentation.model import BUNDLED_MODEL, load_model
+from irispbt.segmentation.otsu import AT_THRESHOLD
 from irispbt.segmentation.outline import RAYS, Shapes
 from irispbt.training.evaluation.figures import evaluate_samples
 from irispbt.training.folders import read_folders
-
-AT_THRESHOLD = 63  # an Otsu plane's value
 
 
 def region_from_shapes_and_otsu(frame, eyelids, _tree):
@@ -70,7 +69,7 @@ def variants():
             patch.object(stage, "fit_ring", one_sure_point_a_ray) for stage in (pupil, limbus)
         ],
         "the second fit, to the outline": first_fits(),
-        "trying the best three windows": [patch.object(detector, "_MOST_DETECTIONS", 1)],
+        "trying the best three windows": [patch.object(detector, "_LEAST_STRENGTHS", detector._LEAST_STRENGTHS[:1])],
         "the confidence model": [patch.object(pipeline, "confidence", trust_the_detector)],
     }
 

@@ -28,6 +28,14 @@ def test_every_halving_keeps_the_images_coordinates(step):
     np.testing.assert_allclose(sampled, grid.left + columns + grid.top + rows, atol=1)
 
 
+def test_a_pattern_is_sampled_as_opencv_samples_it_on_and_off_the_image():
+    rng = np.random.default_rng(0)
+    grey, pattern = rng.integers(256, size=(20, 30), dtype=np.uint8), rng.normal(0, 12, (2, 9, 40)).astype(np.float32)
+    maps = 14.2 + 1.3 * pattern[0], 9.9 + 1.3 * pattern[1]
+    expected = cv2.remap(grey, *maps, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    np.testing.assert_allclose(Pyramid(grey).sample_pattern(14.2, 9.9, 1.3, tuple(pattern)), expected, atol=2)
+
+
 def test_tones_rise_and_give_a_dark_capture_the_contrast_of_a_bright_one(eye):
     bright, dark = (tone_curve(grey, 0, 480, 0, 640) for grey in (eye.grey, eye.grey // 4))
     assert (np.diff(bright) >= 0).all()
@@ -62,7 +70,8 @@ def test_an_edge_point_is_a_peak_of_the_scores_beside_a_candidate():
     scores, candidates = np.zeros((20, 3), np.float32), np.zeros((20, 3), bool)
     scores[8:11] = [[0.3, 0.3, 0.01], [0.9, 0.9, 0.05], [0.8, 0.8, 0.01]]
     candidates[[11, 14, 9], [0, 1, 2]] = True
-    np.testing.assert_allclose(edge_points(scores, promising_rows(scores), candidates), [[0], [9.25], [0.9]], rtol=1e-6)
+    points = edge_points(scores, promising_rows(scores), candidates, np.arange(3.0), np.arange(20.0))
+    np.testing.assert_allclose(points, [[0], [9.25], [0.9]], rtol=1e-6)
 
 
 def test_context_planes_hold_distances_to_the_curves(eye):

@@ -12,6 +12,7 @@ from irispbt.pbt.lanes import sum_votes
 from irispbt.pbt.tree import EPSILON, LANES, LEAF, VOTE_UNIT, Tree
 
 Learners = tuple[NDArray[np.int32], NDArray[np.int8], NDArray[np.int8]]
+Workspace = tuple[Scores, NDArray[np.int16], Mask]
 Routing = tuple[NDArray[np.int32], Scores, Scores, bool]
 
 # The working state is one block of rows per node, a lane to a column. Offsets are unsigned constants, so
@@ -24,7 +25,7 @@ def probabilities(tree: Tree, planes: Planes, wanted: Mask) -> Scores:
     """P(positive) at each wanted pixel, and 0 elsewhere. Wanted pixels keep their window's reach from the edges."""
     found = np.zeros(wanted.shape, np.float32)
     safe, learners, routing = _bind(tree, planes.shape)
-    _ask_wanted(planes, wanted.ravel(), safe.start, safe.stop, found.ravel(), learners, routing)
+    _ask_wanted(planes, wanted.ravel(), safe.start, safe.stop, found.ravel(), _workspace(tree), learners, routing)
     return found
 
 
@@ -34,8 +35,13 @@ def arrivals(tree: Tree, planes: Planes, positions: Indices) -> tuple[Scores, Sc
     if not ((positions >= safe.start) & (positions < safe.stop)).all():
         raise IndexError("a position is too near the planes' edge")
     weights, margins = np.zeros((2, len(tree.nodes), len(positions)), np.float32)
-    _trace(planes, positions, weights, margins, learners, routing)
+    _trace(planes, positions, weights, margins, _workspace(tree), learners, routing)
     return weights, margins
+
+
+def _workspace(tree: Tree) -> Workspace:
+    nodes = len(tree.nodes)
+    return np.zeros(nodes * int(_BLOCK), np.float32), np.empty(LANES, np.int16), np.empty(nodes, bool)
 
 
 @lru_cache(maxsize=32)
@@ -131,15 +137,17 @@ def _descend(
 
 
 @kernel
-def _workspace(nodes: int) -> tuple[Scores, NDArray[np.int16], Mask]:
-    return np.zeros(nodes * int(_BLOCK), np.float32), np.zeros(LANES, np.int16), np.zeros(nodes, np.bool_)
-
-
-@kernel
 def _ask_wanted(
-    planes: Planes, wanted: Mask, position: int, end: int, found: Scores, learners: Learners, routing: Routing
+    planes: Planes,
+    wanted: Mask,
+    position: int,
+    end: int,
+    found: Scores,
+    workspace: Workspace,
+    learners: Learners,
+    routing: Routing,
 ) -> None:
-    state, sums, reached = _workspace(len(routing[0]))
+    state, sums, reached = workspace
     while position < end:
         start = np.uint64(position)
         if not wanted[start]:
@@ -155,9 +163,15 @@ def _ask_wanted(
 
 @kernel
 def _trace(
-    planes: Planes, positions: Indices, weights: Scores, margins: Scores, learners: Learners, routing: Routing
+    planes: Planes,
+    positions: Indices,
+    weights: Scores,
+    margins: Scores,
+    workspace: Workspace,
+    learners: Learners,
+    routing: Routing,
 ) -> None:
-    state, sums, reached = _workspace(len(weights))
+    state, sums, reached = workspace
     state[_WEIGHT] = 1
     for index, position in enumerate(positions):
         _descend(planes, position, state, sums, reached, learners, routing)

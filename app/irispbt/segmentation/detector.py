@@ -24,7 +24,8 @@ SMALLEST_SEEN = 14.0
 _LEAST_SHARE_OF_LONG_SIDE, _MOST_SHARE_OF_SHORT_SIDE = 1 / 23, 0.85
 _LEAST_PROBABILITY = 0.05
 _PLAIN_STRENGTH = 5.0
-_MOST_DETECTIONS = 3
+_LEAST_STRENGTHS = -1.0, 3.0, 4.0
+"""Of the best, second and third candidates: a weaker one is not worth the later stages' time."""
 
 
 @dataclass(frozen=True)
@@ -108,9 +109,10 @@ def _search(pyramid: Pyramid, cascade: Tree, least: float, most: float) -> Score
 
 
 def _detections(hits: Scores) -> list[Detection]:
-    clusters = np.zeros((_MOST_DETECTIONS, 4))
+    clusters = np.zeros((len(_LEAST_STRENGTHS), 4))
     count = _cluster(hits, hits[:, 3].copy(), clusters)
-    return sorted((Detection(*cluster) for cluster in clusters[:count].tolist()), key=lambda found: -found.strength)
+    ranked = sorted((Detection(*cluster) for cluster in clusters[:count].tolist()), key=lambda found: -found.strength)
+    return [found for found, least in zip(ranked, _LEAST_STRENGTHS, strict=False) if found.strength > least]
 
 
 @kernel

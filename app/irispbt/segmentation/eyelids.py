@@ -1,5 +1,6 @@
 """Stage 4: take Canny's edges on the iris, ask the tree, and vote for a parabola above and below."""
 
+import cv2
 import numpy as np
 
 from irispbt.arrays import Mask
@@ -9,7 +10,7 @@ from irispbt.pbt.planes import TOP, Window
 from irispbt.pbt.tree import Tree
 from irispbt.segmentation import frame as layout
 from irispbt.segmentation.canny import canny_edges
-from irispbt.segmentation.frame import OFFSETS, PAD, RADIUS, Frame
+from irispbt.segmentation.frame import OFFSETS, PAD, Frame
 from irispbt.segmentation.parabolas import fit_lids
 from irispbt.segmentation.peaks import edge_points, promising_rows
 
@@ -24,7 +25,7 @@ def searched(frame: Frame) -> Mask:
 def find_eyelids(frame: Frame, tree: Tree, sure: float) -> Eyelids:
     """Also leaves the tree's scores in the frame, for the region's tree to read."""
     scores = probabilities(tree, frame.planes, searched(frame))
-    np.multiply(scores, TOP, out=frame.planes[layout.LID_EDGE], casting="unsafe")
+    cv2.convertScaleAbs(scores, frame.planes[layout.LID_EDGE].view(np.uint8), TOP)
     promising = promising_rows(scores)
-    columns, rows, weights = edge_points(scores, promising, canny_edges(frame.planes, promising))
-    return fit_lids(frame.iris, columns / RADIUS + OFFSETS[0], rows / RADIUS + OFFSETS[0], weights, sure)
+    x, y, weights = edge_points(scores, promising, canny_edges(frame.planes, promising), OFFSETS, OFFSETS)
+    return fit_lids(frame.iris, x, y, weights, sure)

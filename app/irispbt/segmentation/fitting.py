@@ -12,7 +12,7 @@ _REFINEMENTS = 3
 
 @kernel
 def _solve(system: Floats, weights: Floats, priors: Floats, coefficients: Floats) -> None:
-    """Weighted least squares. Each row of `system` is a point's terms, then its target.
+    """Weighted least squares. Each row of `system` is a point's terms, and last its target.
 
     Each row of `priors` is a coefficient's expected value and the weight of that expectation.
     """
@@ -24,8 +24,9 @@ def _solve(system: Floats, weights: Floats, priors: Floats, coefficients: Floats
         if weights[point] > 0:
             for row in range(size):
                 term = weights[point] * system[point, row]
-                for column in range(row, size + 1):
-                    normal[np.uint64(row), np.uint64(column)] += term * system[np.uint64(point), np.uint64(column)]
+                normal[row, size] += term * system[point, -1]
+                for column in range(np.uint64(row), np.uint64(size)):
+                    normal[row, column] += term * system[point, column]
     for row in range(size):
         for column in range(row):
             normal[row, column] = normal[column, row]
@@ -43,7 +44,7 @@ def _agreement(system: Floats, weights: Floats, coefficients: Floats, tolerance:
     """Scale each point's weight by Tukey's biweight of its residual, and return the sum."""
     total = 0.0
     for point in range(len(system)):
-        residual = system[point, len(coefficients)]
+        residual = system[point, -1]
         for term in range(len(coefficients)):
             residual -= system[point, term] * coefficients[term]
         agreeing[point] = weights[point] * max(0.0, 1 - (residual / tolerance) ** 2) ** 2
@@ -62,10 +63,10 @@ def vote(
     """
     size, count = len(best), len(system)
     chosen, agreeing, trial = np.zeros(count), np.zeros(count), np.zeros(size)
-    everyone, most, state = 0.0, 0.0, 1
+    everyone, voters, most, state = 0.0, 0, 0.0, 1
     for point in range(count):
-        everyone += weights[point]
-    for ballot in range(_BALLOTS if count >= size else 0):
+        everyone, voters = everyone + weights[point], voters + (weights[point] > 0)
+    for ballot in range(_BALLOTS if voters >= size else 0):
         for point in range(count):
             chosen[point] = 0
         for _ in range(size):
@@ -73,7 +74,7 @@ def vote(
             for _ in range(16):
                 state = state * 48271 % 2147483647  # a fixed sequence, so the same image gives the same answer
                 point = state % count
-                if chosen[point] == 0 and weights[point] >= (sure if ballot < _BALLOTS // 2 else state % 97 / 97):
+                if chosen[point] == 0 and weights[point] > (sure if ballot < _BALLOTS // 2 else state % 97 / 97):
                     break
             chosen[point] = 10
         _solve(system, chosen, priors, trial)

@@ -30,7 +30,8 @@ PER_SAMPLE = 4
 _TONES = np.array([6, 64], np.int8)
 _FULL_RESOLUTION = 100  # 90 pixels of radius: no stage looks closer
 
-OFFSETS = (np.arange(SIDE) - (SIDE - 1) / 2) / RADIUS
+_MIDDLE = (SIDE - 1) / 2
+OFFSETS = (np.arange(SIDE) - _MIDDLE) / RADIUS
 """Of each row or column from the iris's centre, in iris radii."""
 _POSITIONS = np.array(np.broadcast_arrays(ON_CURVE + 40 * OFFSETS[:, None], 80 * np.abs(OFFSETS))).astype(np.int8)
 
@@ -71,9 +72,8 @@ def draw_lid(plane: Planes, iris: Circle, lid: Parabola | None) -> None:
     if lid is None:
         plane[:] = TOP
         return
-    heights = lid.a * (iris.x + iris.radius * OFFSETS - lid.b) ** 2 + lid.c - iris.y
-    rows = (heights * (RADIUS / iris.radius) + (SIDE - 1) / 2).astype(np.float32)
-    _lid_distances(plane, rows, np.float32(math.copysign(PER_SAMPLE, lid.a)))
+    samples = RADIUS / iris.radius
+    _lid_distances(plane, lid.a / samples, (lid.b - iris.x) * samples + _MIDDLE, (lid.c - iris.y) * samples + _MIDDLE)
 
 
 def _span(start: float, step: float, length: int) -> slice:
@@ -107,7 +107,10 @@ def _ellipse_distances(plane: Planes, shape: Scores) -> None:
 
 
 @kernel
-def _lid_distances(plane: Planes, lid_rows: Scores, gain: np.float32) -> None:
+def _lid_distances(plane: Planes, a: float, b: float, c: float) -> None:
+    lid_rows, gain = np.zeros(SIDE, np.float32), np.float32(PER_SAMPLE if a > 0 else -PER_SAMPLE)
+    for column in range(SIDE):
+        lid_rows[column] = a * (column - b) ** 2 + c
     for row in range(plane.shape[0]):
         for column in range(plane.shape[1]):
             plane[row, column] = _to_plane(gain * (np.float32(row) - lid_rows[column]))

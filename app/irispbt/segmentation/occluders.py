@@ -13,13 +13,13 @@ from irispbt.pbt.planes import BOX_9X9, PIXEL, Window, build_planes
 from irispbt.pbt.tree import Tree
 from irispbt.segmentation import frame as layout
 from irispbt.segmentation.frame import Frame, distance_value
-from irispbt.segmentation.otsu import compare, otsu_threshold
+from irispbt.segmentation.otsu import compare_to_band
 from irispbt.segmentation.pyramid import Grid, Pyramid
 from irispbt.segmentation.tones import tone_curve
 
 _REACH = 8
-WINDOW = Window(reach=_REACH, large_boxes=False, context=5)
-UNDER_LID, _INSIDE, _SURROUND, _RESOLUTION, LASH_OTSU = range(WINDOW.first_context, WINDOW.plane_count)
+WINDOW = Window(reach=_REACH, large_boxes=False, context=6)
+UNDER_LID, _INSIDE, _SURROUND, _MID_LEVEL, _RESOLUTION, LASH_OTSU = range(WINDOW.first_context, WINDOW.plane_count)
 _ZOOM = 2  # a lash is too thin for the frame's samples
 _CROP = layout.PAD - WINDOW.reach // _ZOOM + 3
 _SIDE = _ZOOM * (layout.SIDE - 2 * _CROP)
@@ -40,9 +40,8 @@ def close_up(pyramid: Pyramid, frame: Frame, region: Grey) -> CloseUp:
     grey, corner = pyramid.sample(grid), _SIDE // 5
     planes = build_planes(grey, tone_curve(grey, corner, _SIDE - corner, corner, _SIDE - corner), WINDOW)
     band, wanted = _enlarge_context(frame.planes, region.view(np.int8), planes)
-    planes[_RESOLUTION] = frame.planes[layout.RESOLUTION, 0, 0]
-    pixels = planes[PIXEL].ravel()
-    compare(pixels, otsu_threshold(pixels, band.ravel()) + _SHADOW_ALLOWANCE, planes[LASH_OTSU].ravel())
+    planes[_MID_LEVEL : _RESOLUTION + 1] = frame.planes[layout.MID_LEVEL : layout.RESOLUTION + 1, :1, :1]
+    compare_to_band(planes[PIXEL].ravel(), band.ravel(), _SHADOW_ALLOWANCE, planes[LASH_OTSU].ravel())
     return CloseUp(grid, planes, wanted)
 
 

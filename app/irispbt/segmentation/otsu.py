@@ -6,6 +6,8 @@ from irispbt.arrays import Mask, Planes
 from irispbt.compiled import kernel
 from irispbt.pbt.planes import TOP
 
+AT_THRESHOLD = TOP // 2
+
 
 @kernel
 def otsu_threshold(values: Planes, band: Mask) -> int:
@@ -28,8 +30,8 @@ def otsu_threshold(values: Planes, band: Mask) -> int:
 
 
 @kernel
-def compare(values: Planes, threshold: int, plane: Planes) -> None:
-    """Fill a plane with how far each value is above the threshold, about mid-range. Arrays are flat."""
-    shift = np.int16(TOP // 2 - threshold)
+def compare_to_band(values: Planes, band: Mask, allowance: int, plane: Planes) -> None:
+    """Fill a plane with AT_THRESHOLD plus each value's excess over the band's raised threshold. Arrays are flat."""
+    shift = np.int16(AT_THRESHOLD - otsu_threshold(values, band) - allowance)
     for index in range(len(values)):
         plane[index] = min(max(np.int16(values[index] + shift), np.int16(0)), np.int16(TOP))

@@ -15,7 +15,7 @@ from irispbt.segmentation.parabolas import fit_lids
 from irispbt.segmentation.rings import RingPoints, fit_ring
 
 RAYS = 80
-_ANGLES = np.arange(RAYS) * (2 * np.pi / RAYS)
+_ANGLES = np.linspace(0, 2 * np.pi, RAYS, endpoint=False)
 _COS, _SIN = np.cos(_ANGLES), np.sin(_ANGLES)
 _PUPIL_RULES = replace(pupil.RULES, tolerance=0.25)  # the whole outline counts, however far from round
 _HALF = 127.5
@@ -35,32 +35,55 @@ class Shapes:
 def fit_outline(frame: Frame, region: Grey, first_pupil: Boundary) -> Shapes | None:
     origin, grid = Circle(first_pupil.x, first_pupil.y, frame.iris.radius), frame.grid
     column, row = (origin.x - grid.left) / grid.step, (origin.y - grid.top) / grid.step
-    (inner, outer), (inner_open, outer_open) = _trace(region, frame.in_image, frame.planes, column, row)
-    pupil_ring, limbus_ring = (
-        fit_ring(RingPoints(origin, _ANGLES[seen], distances[seen], np.ones(seen.sum())), rules)
-        for distances, seen, rules in ((inner, inner_open, _PUPIL_RULES), (outer, outer_open, limbus.RULES))
-    )
+    inner, outer, inner_open, outer_open = _trace(region, frame.in_image, frame.planes, column, row)
+    pupil_ring = fit_ring(RingPoints(origin, _ANGLES, inner, inner_open), _PUPIL_RULES)
+    limbus_ring = fit_ring(RingPoints(origin, _ANGLES, outer, outer_open), limbus.RULES)
     if pupil_ring is None:
         return None
     found, iris = pupil_ring.boundary, limbus_ring.boundary if limbus_ring else frame.iris
-    x = (origin.x - iris.x + origin.radius * outer * _COS) / iris.radius
-    y = (origin.y - iris.y + origin.radius * outer * _SIN) / iris.radius
-    on_lid = (outer > 0) & ~outer_open & (x * x + y * y < (1 - _CLEAR_OF_LIMBUS) ** 2)
-    eyelids = fit_lids(iris, x[on_lid], y[on_lid], np.ones(on_lid.sum()))
-    # The origin is within a pixel or so of the new centre, so each ray keeps its angle.
-    traced = origin.radius * inner + (origin.x - found.x) * _COS + (origin.y - found.y) * _SIN
-    rays = np.flatnonzero(inner_open).tolist()
-    around = [rays[-1] - RAYS, *rays, rays[0] + RAYS]  # rays that a lid hides are bridged from either side
-    return Shapes(found, iris, eyelids, np.interp(np.arange(RAYS), around, traced.take(around, mode="wrap")))
+    to_iris = (origin.x - iris.x) / iris.radius, (origin.y - iris.y) / iris.radius, origin.radius / iris.radius
+    eyelids = fit_lids(iris, *_lid_points(outer, outer_open, *to_iris))
+    outline = _bridged(inner, inner_open, origin.x - found.x, origin.y - found.y, origin.radius)
+    return Shapes(found, iris, eyelids, outline)
 
 
 @kernel
-def _trace(region: Grey, in_image: Mask, planes: Planes, column: float, row: float) -> tuple[Floats, Mask]:
-    """Where each ray first enters the region and last leaves it, in iris radii, and whether no lid is there.
+def _lid_points(
+    distances: Floats, is_open: Floats, left: float, top: float, scale: float
+) -> tuple[Floats, Floats, Floats]:
+    """The outer outline in the iris's own radii, with weight where it is a lid's edge."""
+    points = np.zeros((3, RAYS))
+    for ray in range(RAYS):
+        x, y = left + scale * distances[ray] * _COS[ray], top + scale * distances[ray] * _SIN[ray]
+        on_lid = distances[ray] > 0 and not is_open[ray] and x * x + y * y < (1 - _CLEAR_OF_LIMBUS) ** 2
+        points[0, ray], points[1, ray], points[2, ray] = x, y, on_lid
+    return points[0], points[1], points[2]
+
+
+@kernel
+def _bridged(distances: Floats, is_open: Floats, left: float, top: float, scale: float) -> Floats:
+    """The inner outline in pixels from the pupil's new centre. Rays that a lid hides are bridged from either side."""
+    outline, last = np.zeros(RAYS), -1
+    for turn in range(2 * RAYS):
+        ray = turn % RAYS
+        if is_open[ray]:
+            # The new centre is close to the origin, so each ray keeps its angle.
+            outline[ray] = scale * distances[ray] + left * _COS[ray] + top * _SIN[ray]
+            for hidden in range(last + 1 if last >= 0 else turn, turn):
+                share = (hidden - last) / (turn - last)
+                outline[hidden % RAYS] = (1 - share) * outline[last % RAYS] + share * outline[ray]
+            last = turn
+    return outline
+
+
+@kernel
+def _trace(region: Grey, in_image: Mask, planes: Planes, column: float, row: float) -> Floats:
+    """Where each ray first enters the region and last leaves it, in iris radii, and for each, 1 if no lid is there.
 
     The distance is 0 where a ray has no such point, or meets the image's edge there.
     """
-    distances, is_open = np.zeros((2, RAYS)), np.zeros((2, RAYS), np.bool_)
+    traced = np.zeros((4, RAYS))
+    distances, is_open = traced[:2], traced[2:]
     for ray in range(RAYS):
         previous = 0.0
         for step in range(2, round(1.6 * RADIUS)):
@@ -80,4 +103,4 @@ def _trace(region: Grey, in_image: Mask, planes: Planes, column: float, row: flo
                 is_strange = leaves and planes[layout.INSIDE_LIMBUS, top, left] > _NEAR_LIMBUS
                 is_open[end, ray] = seen and to_lid >= _CLEAR_OF_LIDS and not is_strange
             previous = value
-    return distances, is_open
+    return traced

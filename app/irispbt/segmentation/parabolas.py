@@ -2,17 +2,18 @@
 
 import numpy as np
 
-from irispbt.arrays import Floats, Mask
+from irispbt.arrays import Floats
+from irispbt.compiled import kernel
 from irispbt.geometry import Circle, Eyelids, Parabola
 from irispbt.segmentation.fitting import refine, vote
 
 # A lid is fitted as depth = bend·x² + slope·x + offset, in iris radii from the iris's centre, with
 # depth running from that lid toward the other. The limits leave room for flat lids and a rolled camera.
 _LEAST_BEND = 0.02
-_UPPER_LIMITS = np.array([(-0.25, 1.0), (-0.9, 0.9), (-1.3, 0.35)])
-_LOWER_LIMITS = np.array([(-0.1, 1.0), (-0.9, 0.9), (-1.3, -0.3)])
-_PRIORS = np.array([(0.2, 0.05), (0.0, 0.02), (0.0, 1e-9)])
-_FLATTEST = np.array([(_LEAST_BEND, 1e6), *_PRIORS[1:]])
+_LIMITS = np.array([[(-0.25, 1.0), (-0.9, 0.9), (-1.3, 0.35)], [(-0.1, 1.0), (-0.9, 0.9), (-1.3, -0.3)]])
+"""On the upper lid's three coefficients, and on the lower's."""
+_PRIORS = np.array([[bend, (0.0, 0.02), (0.0, 1e-9)] for bend in ((0.2, 0.05), (_LEAST_BEND, 1e6))])
+"""The usual ones, and those that hold the bend at its least."""
 _TOLERANCE = 0.08
 _LEAST_SUPPORT = 2.5  # sure points
 _OVERLAP = 0.6  # a drooping or rolled upper lid reaches this far below the centre
@@ -21,31 +22,35 @@ _SMALLEST_GAP = 0.15
 
 def fit_lids(iris: Circle, x: Floats, y: Floats, weights: Floats, sure: float = 0.5) -> Eyelids:
     """Both lids, from points in iris radii about the iris's centre."""
-    lower = _fit_lid(x, -y, weights, y > 0, _LOWER_LIMITS, sure)
-    clear = y < _OVERLAP
-    if lower is not None:
-        clear &= y < -((lower[0] * x + lower[1]) * x + lower[2]) - _SMALLEST_GAP
-    upper = _fit_lid(x, y, weights, clear, _UPPER_LIMITS, sure)
-    return Eyelids(_in_image(iris, upper, 1), _in_image(iris, lower, -1))
+    curves = np.zeros((2, 3))
+    _fit_both(x, y, weights, sure, _PRIORS, _LIMITS, curves)
+    upper, lower = curves.tolist()
+    return Eyelids(_in_image(iris, 1, *upper), _in_image(iris, -1, *lower))
 
 
-def _fit_lid(x: Floats, depth: Floats, weights: Floats, chosen: Mask, limits: Floats, sure: float) -> Floats | None:
-    x, weights = x[chosen], weights[chosen]
-    system, curve = np.ones((len(x), 4)), np.zeros(3)
-    system[:, 0], system[:, 1], system[:, 3] = x * x, x, depth[chosen]
-    if not vote(system, weights, sure, _PRIORS, limits, _TOLERANCE, curve):
+@kernel
+def _fit_both(
+    x: Floats, y: Floats, weights: Floats, sure: float, priors: Floats, limits: Floats, curves: Floats
+) -> None:
+    """The lower lid first, and then the upper from the points well above it. A lid that is not found has no bend."""
+    system, voters, lower = np.zeros((len(x), 4)), np.zeros(len(x)), curves[1]
+    for lid in range(1, -1, -1):
+        for point in range(len(x)):
+            system[point, 0], system[point, 1], system[point, 2] = x[point] ** 2, x[point], 1.0
+            system[point, 3] = -y[point] if lid else y[point]
+            lower_y = -((lower[0] * x[point] + lower[1]) * x[point] + lower[2]) if lower[0] else np.inf
+            is_voter = y[point] > 0 if lid else y[point] < min(_OVERLAP, lower_y - _SMALLEST_GAP)
+            voters[point] = weights[point] * is_voter
+        curve, support = curves[lid], 0.0
+        if vote(system, voters, sure, priors[0], limits[lid], _TOLERANCE, curve):
+            support = refine(system, voters, priors[0], _TOLERANCE, curve)
+            if curve[0] < _LEAST_BEND:
+                support = refine(system, voters, priors[1], _TOLERANCE, curve)
+        curve[0] *= support >= _LEAST_SUPPORT
+
+
+def _in_image(iris: Circle, sign: int, bend: float, slope: float, offset: float) -> Parabola | None:
+    if not bend > 0:
         return None
-    support = refine(system, weights, _PRIORS, _TOLERANCE, curve)
-    if curve[0] < _LEAST_BEND:
-        support = refine(system, weights, _FLATTEST, _TOLERANCE, curve)
-    return curve if support >= _LEAST_SUPPORT else None
-
-
-def _in_image(iris: Circle, curve: Floats | None, sign: int) -> Parabola | None:
-    if curve is None:
-        return None
-    bend, slope, offset = curve.tolist()
-    vertex_x, vertex_depth = -slope / (2 * bend), offset - slope**2 / (4 * bend)
-    return Parabola(
-        sign * bend / iris.radius, iris.x + iris.radius * vertex_x, iris.y + sign * iris.radius * vertex_depth
-    )
+    vertex_x, vertex_y = -slope / (2 * bend), sign * (offset - slope**2 / (4 * bend))
+    return Parabola(sign * bend / iris.radius, iris.x + iris.radius * vertex_x, iris.y + iris.radius * vertex_y)

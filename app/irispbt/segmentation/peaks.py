@@ -23,8 +23,13 @@ def promising_rows(scores: Scores) -> Mask:
 
 
 @kernel
-def edge_points(scores: Scores, rows: Mask, candidates: Mask) -> tuple[Floats, Floats, Floats]:
-    """Column, fractional row and probability of each peak down a column of scores that has a candidate near it."""
+def edge_points(
+    scores: Scores, rows: Mask, candidates: Mask, across: Floats, down: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """The place and probability of each peak down a column of scores that has a candidate near it.
+
+    `across` and `down` give each column's and each row's coordinate.
+    """
     points, count = np.empty((3, scores.size // _NUDGE)), 0
     for row in range(_NUDGE, len(scores) - _NUDGE):
         for column in range(scores.shape[1] if rows[row] else 0):
@@ -34,9 +39,9 @@ def edge_points(scores: Scores, rows: Mask, candidates: Mask) -> tuple[Floats, F
             total, moment, is_edge, is_peak = 0.0, 0.0, False, True
             for near in range(row - _NUDGE, row + _NUDGE + 1):
                 score = scores[near, column]
-                total, moment, is_edge = total + score, moment + near * score, is_edge or candidates[near, column]
+                total, moment, is_edge = total + score, moment + down[near] * score, is_edge or candidates[near, column]
                 is_peak &= score < peak if near < row else score <= peak
             if is_edge and is_peak:
-                points[0, count], points[1, count], points[2, count] = column, moment / total, peak
+                points[0, count], points[1, count], points[2, count] = across[column], moment / total, peak
                 count += 1
     return points[0, :count], points[1, :count], points[2, :count]

@@ -34,7 +34,6 @@ _CERTAIN = 0.98  # confidence above which no other window on the same eye is tri
 _LEAST_VISIBLE = 0.25  # share of the ring between the circles
 # Sure edge points on a ring, below which the later stages are not worth running.
 _LEAST_PUPIL_SUPPORT, _LEAST_LIMBUS_SUPPORT = 8.0, 5.0
-_SECOND_EYE_STRENGTH = 1.0
 _RECENTRE = 0.15  # pupil radii off the strip's origin, past which it is unwrapped again
 _RESCALE = 1.2  # likewise, the ratio of the iris's radius to the strip's
 
@@ -69,8 +68,7 @@ def choose_eye(pyramid: Pyramid, detections: list[Detection], model: Model) -> t
     """Check the detections with the boundary trees, and return the one good eye with its confidence."""
     best, most = None, 0.0
     for detection in detections:
-        elsewhere = best is not None and not _overlaps(detection, best.shapes.iris)
-        if most > _CERTAIN and not (elsewhere and detection.strength > _SECOND_EYE_STRENGTH):
+        if best and most > _CERTAIN and _overlaps(detection, best.shapes.iris):
             continue
         if (eye := examine(pyramid, detection, model)) is None:
             continue

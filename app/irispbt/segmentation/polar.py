@@ -19,7 +19,6 @@ from irispbt.segmentation.tones import tone_curve
 RAYS = 64
 PAD = 10
 POSITION_PLANES = 3
-_RAY_ANGLE = 2 * np.pi / RAYS
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +40,7 @@ class StripLayout:
     @cached_property
     def angles(self) -> Floats:
         """Of each column. Half a ray from the axes, so that a mirrored image is sampled at the same points."""
-        return (np.arange(-PAD, RAYS + PAD) + 0.5) * _RAY_ANGLE
+        return (np.arange(-PAD, RAYS + PAD) + 0.5) * (2 * np.pi / RAYS)
 
     @cached_property
     def inside(self) -> Mask:
@@ -83,6 +82,7 @@ class Strip:
         """The candidates that the tree does not dismiss, weighted by its probability."""
         scores = self.scores(tree)
         rows = promising_rows(scores)
-        columns, depths, weights = edge_points(scores, rows, self.find_candidates(self.planes, rows))
-        distances = depths / self.layout.rows_per_radius + self.layout.distances[0]
-        return RingPoints(self.origin, columns * _RAY_ANGLE + self.layout.angles[0], distances, weights)
+        candidates = self.find_candidates(self.planes, rows)
+        return RingPoints(
+            self.origin, *edge_points(scores, rows, candidates, self.layout.angles, self.layout.distances)
+        )

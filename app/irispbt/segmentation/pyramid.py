@@ -1,20 +1,18 @@
 """Resampling an image onto the small, fixed grids that the trees work on."""
 
-import math
-from dataclasses import dataclass
-from typing import cast
+from typing import NamedTuple, cast
 
 import cv2
 import numpy as np
 
 from irispbt.arrays import Floats, Grey, Scores
+from irispbt.compiled import kernel
 
 _LONGEST_STEP = 1.6
 """Source pixels per sample, past which bilinear sampling aliases and the next halving is read."""
 
 
-@dataclass(frozen=True)
-class Grid:
+class Grid(NamedTuple):
     """An upright grid laid over an image: its top-left sample, and the pixels from one sample to the next."""
 
     left: float
@@ -46,7 +44,7 @@ class Pyramid:
 
     def __init__(self, grey: Grey) -> None:
         self.height, self.width = grey.shape
-        self._levels = [grey]
+        self._levels = [(grey, Grid(0, 0, 1, (self.height, self.width)))]
 
     def sample(self, grid: Grid, out: Grey | None = None) -> Grey:
         level, level_grid = self._level(grid.step)
@@ -55,18 +53,36 @@ class Pyramid:
     def sample_pattern(self, x: float, y: float, step: float, pattern: tuple[Scores, Scores]) -> Grey:
         """Sample at (x, y) + step × pattern."""
         level, grid = self._level(step)
-        scale = step / grid.step
-        columns = pattern[0] * scale + (x - grid.left) / grid.step
-        rows = pattern[1] * scale + (y - grid.top) / grid.step
-        return cast(Grey, cv2.remap(level, columns, rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE))
+        return _sample_pattern(
+            level, *pattern, (x - grid.left) / grid.step, (y - grid.top) / grid.step, step / grid.step
+        )
 
     def _level(self, step: float) -> tuple[Grey, Grid]:
-        deepest = min(self.height, self.width).bit_length() - 1
-        depth = min(max(0, math.ceil(math.log2(step / _LONGEST_STEP))), deepest)
-        while len(self._levels) <= depth:
-            last = self._levels[-1]
-            rows, columns = last.shape[0] // 2, last.shape[1] // 2
-            half = cv2.resize(last[: 2 * rows, : 2 * columns], (columns, rows), interpolation=cv2.INTER_AREA)
-            self._levels.append(cast(Grey, half))
-        level, size = self._levels[depth], 2**depth
-        return level, Grid((size - 1) / 2, (size - 1) / 2, size, (level.shape[0], level.shape[1]))
+        for level, grid in self._levels:
+            if step <= _LONGEST_STEP * grid.step or min(grid.shape) < 2:
+                return level, grid
+        (rows, columns), size = (grid.shape[0] // 2, grid.shape[1] // 2), 2 * grid.step
+        half = cv2.resize(level[: 2 * rows, : 2 * columns], (columns, rows), interpolation=cv2.INTER_AREA)
+        self._levels.append((cast(Grey, half), Grid((size - 1) / 2, (size - 1) / 2, size, (rows, columns))))
+        return self._level(step)
+
+
+@kernel
+def _sample_pattern(image: Grey, across: Scores, down: Scores, x: float, y: float, scale: float) -> Grey:
+    """Bilinear, in 256ths of a pixel. cv2.remap would need both maps scaled first, which takes longer than this."""
+    (height, width), sampled = image.shape, np.empty(across.shape, np.uint8)
+    columns, rows = np.empty(across.shape[1], np.int32), np.empty(across.shape[1], np.int32)
+    x0, y0, gain = np.float32(256 * x + 0.5), np.float32(256 * y + 0.5), np.float32(256 * scale)
+    right, bottom, zero = np.float32(256 * (width - 1)), np.float32(256 * (height - 1)), np.float32(0)
+    for line in range(len(across)):
+        for index in range(len(columns)):
+            columns[index] = np.int32(min(max(x0 + gain * across[line, index], zero), right))
+            rows[index] = np.int32(min(max(y0 + gain * down[line, index], zero), bottom))
+        for index in range(len(columns)):
+            dx, dy = columns[index] & 255, rows[index] & 255
+            left, top = np.uint64(columns[index] >> 8), np.uint64(rows[index] >> 8)
+            next_column, next_row = left + np.uint64(dx > 0), top + np.uint64(dy > 0)
+            upper = (256 - dx) * np.int32(image[top, left]) + dx * np.int32(image[top, next_column])
+            lower = (256 - dx) * np.int32(image[next_row, left]) + dx * np.int32(image[next_row, next_column])
+            sampled[line, index] = ((256 - dy) * upper + dy * lower + (1 << 15)) >> 16
+    return sampled

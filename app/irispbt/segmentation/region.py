@@ -13,7 +13,7 @@ from irispbt.pbt.planes import PIXEL
 from irispbt.pbt.tree import Tree
 from irispbt.segmentation import frame as layout
 from irispbt.segmentation.frame import Frame, distance_value, draw_lid
-from irispbt.segmentation.otsu import compare, otsu_threshold
+from irispbt.segmentation.otsu import compare_to_band
 
 WINDOW = layout.WINDOW
 _PUPIL_BAND = distance_value(-0.1), distance_value(0.1)
@@ -27,8 +27,7 @@ def add_context(frame: Frame, eyelids: Eyelids) -> Mask:
     draw_lid(planes[layout.UNDER_UPPER], frame.iris, eyelids.upper)
     draw_lid(planes[layout.OVER_LOWER], frame.iris, eyelids.lower)
     near_pupil, wanted = _combine_distances(planes.reshape(len(planes), -1), frame.in_image.ravel())
-    pixels = planes[PIXEL].ravel()
-    compare(pixels, otsu_threshold(pixels, near_pupil), planes[layout.PUPIL_OTSU].ravel())
+    compare_to_band(planes[PIXEL].ravel(), near_pupil, 0, planes[layout.PUPIL_OTSU].ravel())
     return wanted.reshape(frame.in_image.shape)
 
 

@@ -59,38 +59,57 @@ class Ring:
 
 def fit_ring(points: RingPoints, rules: RingRules, sure: float = 0.5) -> Ring | None:
     """The circle that most points vote for, refined by least squares, and the ellipse near it."""
-    conic_system, circle_system = _equations(points.angles, points.distances)
-    priors, circle, conic = rules.priors, np.zeros(3), np.zeros(5)
-    if not vote(circle_system, points.weights, sure, priors, rules.limits, rules.tolerance, circle):
-        return None
-    conic[:3] = circle
-    # An ellipse's ends lie well off its circle, so it starts with a wider tolerance.
-    refine(conic_system, points.weights, priors, _FIRST_WIDENING * rules.tolerance, conic)
-    support = refine(conic_system, points.weights, priors, rules.tolerance, conic)
-    # The circle answers to every point on the ellipse, however squashed that is.
-    squash = math.hypot(conic[3], conic[4])
-    refine(circle_system, points.weights, priors, rules.tolerance + squash * math.sqrt(abs(circle[2])), circle)
+    circle, conic = np.zeros(3), np.zeros(5)
+    support, everyone = _fit(
+        points.angles,
+        points.distances,
+        points.weights,
+        sure,
+        rules.priors,
+        rules.limits,
+        rules.tolerance,
+        circle,
+        conic,
+    )
     round_shape = _ellipse(points.origin, *circle.tolist())
-    ellipse = _ellipse(points.origin, *conic.tolist()) if squash < _MOST_SQUASH else round_shape
+    ellipse = (
+        _ellipse(points.origin, *conic.tolist()) if math.hypot(*conic[3:].tolist()) < _MOST_SQUASH else round_shape
+    )
     if round_shape is None or ellipse is None:
         return None
-    return Ring(
-        Boundary(round_shape.x, round_shape.y, round_shape.semi_major, ellipse),
-        support,
-        float(points.weights.sum()) - support,
-    )
+    return Ring(Boundary(round_shape.x, round_shape.y, round_shape.semi_major, ellipse), support, everyone - support)
 
 
 @kernel
-def _equations(angles: Floats, distances: Floats) -> tuple[Floats, Floats]:
-    conic, circle = np.zeros((len(angles), 6)), np.zeros((len(angles), 4))
+def _fit(
+    angles: Floats,
+    distances: Floats,
+    weights: Floats,
+    sure: float,
+    priors: Floats,
+    limits: Floats,
+    tolerance: float,
+    circle: Floats,
+    conic: Floats,
+) -> tuple[float, float]:
+    """Fill in both sets of coefficients, unless the vote fails. Returns the weight that agrees, and all the weight."""
+    system, everyone = np.zeros((len(angles), 6)), 0.0
     for point in range(len(angles)):
-        cos, sin, half = math.cos(angles[point]), math.sin(angles[point]), distances[point] / 2
-        for term, value in enumerate((cos, sin, 1 / (4 * half))):
-            conic[point, term] = circle[point, term] = value
-        conic[point, 3], conic[point, 4] = half * (cos * cos - sin * sin), half * 2 * cos * sin
-        conic[point, 5] = circle[point, 3] = half
-    return conic, circle
+        if weights[point] > 0:
+            cos, sin, half = math.cos(angles[point]), math.sin(angles[point]), distances[point] / 2
+            terms = cos, sin, 1 / (4 * half), half * (cos * cos - sin * sin), half * 2 * cos * sin, half
+            for term in range(len(terms)):
+                system[point, term] = terms[term]
+            everyone += weights[point]
+    if not vote(system, weights, sure, priors, limits, tolerance, circle):
+        return 0.0, everyone
+    conic[0], conic[1], conic[2] = circle[0], circle[1], circle[2]
+    # An ellipse's ends lie well off its circle, so it starts with a wider tolerance.
+    refine(system, weights, priors, _FIRST_WIDENING * tolerance, conic)
+    support = refine(system, weights, priors, tolerance, conic)
+    # The circle answers to every point on the ellipse, however squashed that is.
+    refine(system, weights, priors, tolerance + math.hypot(conic[3], conic[4]) * math.sqrt(abs(circle[2])), circle)
+    return support, everyone
 
 
 def _ellipse(origin: Circle, cx: float, cy: float, k: float, d: float = 0, e: float = 0) -> Ellipse | None:

@@ -5,7 +5,7 @@ import numpy as np
 from irispbt.training.augmentation import camera, eye, framing
 from irispbt.training.example import Example
 
-_GENTLE_SHARE = 0.4  # of views stay close to the original, which keeps accuracy on good captures
+_GENTLE_SHARE = 0.45  # of views stay close to the original, which keeps accuracy on good captures
 
 
 def augment(example: Example, rng: np.random.Generator) -> Example:

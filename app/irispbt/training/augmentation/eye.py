@@ -19,7 +19,7 @@ from irispbt.training.rendering.spectacles import add_spectacles
 from irispbt.training.truth import Truth, polar
 
 _DILATIONS = 0.15, 0.75
-_MISSHAPEN_SHARE = 0.4  # of changed pupils bulge to one side, as after surgery or injury
+_MISSHAPEN_SHARE = 0.5  # of changed pupils bulge to one side, as after surgery or injury
 
 
 def vary(view: Example, rng: np.random.Generator) -> Example:
@@ -59,7 +59,7 @@ def _dilate(view: Example, rng: np.random.Generator) -> Example:
         rng.uniform(0, 2 * np.pi),
         rng.uniform(1, 8),
     )
-    bulge = rng.uniform(-0.2, 0.6) if rng.random() < _MISSHAPEN_SHARE else 0.0
+    bulge = rng.uniform(-0.2, 0.9) if rng.random() < _MISSHAPEN_SHARE else 0.0
 
     def new_radius(x: Any, y: Any, distance: Any) -> Any:
         facing = (x * math.cos(toward) + y * math.sin(toward)) / distance

@@ -11,7 +11,7 @@ from irispbt.training.stages.lead_in import Trees
 
 DESIGN = Design(
     levels=tuple(Level(learners, branches=False) for learners in (12, 24, 64, 160, 200)),
-    sure=(0.02, 1),
+    sure=(0.035, 1),
     positive_weight=150,  # a few windows in tens of thousands are positive, and a cascade must keep them
 )
 _HIT = 0.85, 0.75  # samples off centre, and scale steps off size

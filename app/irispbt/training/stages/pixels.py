@@ -16,8 +16,10 @@ from irispbt.training.boosting.mining import Lesson
 from irispbt.training.example import CLEAR, HIDDEN, OUTSIDE, Example
 from irispbt.training.stages.lead_in import SURE, Trees, frame_of
 
-REGION_DESIGN = Design(levels=(Level(16, branches=False), Level(64, branches=False), Level(64), Level(100)))
-OCCLUDER_DESIGN = Design(levels=(Level(10, branches=False), Level(28), Level(36)), sure=(0.025, 0.97))
+REGION_DESIGN = Design(
+    levels=(Level(16, branches=False), Level(64, branches=False), Level(72), Level(120)), sure=(0.035, 0.965)
+)
+OCCLUDER_DESIGN = Design(levels=(Level(10, branches=False), Level(28), Level(36)), sure=(0.055, 0.9))
 _LASH_ZONE = 0.35  # iris radii under the upper lid
 _LASH_DARKNESS, _RIM_BRIGHTNESS, _GLINT_BRIGHTNESS = 10, 5, 25  # plane levels from the iris's median
 _NEAR_WHITE = 112
@@ -42,12 +44,12 @@ def teach_occluders(view: Example, trees: Trees, rng: np.random.Generator) -> Le
         return None
     pixels, usual = close.planes[PIXEL], int(np.median(close.planes[BOX_3X3][clear][::9]))
     # A glint's rim is dropped with it: being generous costs few pixels, and a rim is as false as the core.
-    hidden |= _grown(hidden & (pixels > usual + _RIM_BRIGHTNESS))
+    hidden |= _grown(hidden & (pixels > usual + _RIM_BRIGHTNESS), 5)
     if view.marks_occluders:
         return Lesson(close.planes, close.wanted & (hidden | clear), hidden)
     # The eye's own lashes and glints are left out of training, since its label calls them iris.
     dark = (pixels < usual - _LASH_DARKNESS) & (close.planes[occluders.UNDER_LID] < distance_value(_LASH_ZONE))
-    suspect = _grown(dark | (pixels > max(usual + _GLINT_BRIGHTNESS, _NEAR_WHITE)))
+    suspect = _grown(dark | (pixels > max(usual + _GLINT_BRIGHTNESS, _NEAR_WHITE)), 5)
     return Lesson(close.planes, close.wanted & (hidden | (clear & ~suspect)), hidden)
 
 
@@ -63,5 +65,5 @@ def _resampled(mask: Mask, grid: Grid) -> Mask:
     return grid.sample(levels, cv2.BORDER_REPLICATE) > 127
 
 
-def _grown(mask: Mask) -> Mask:
-    return cv2.dilate(mask.view(np.uint8), np.ones((3, 3), np.uint8)) > 0
+def _grown(mask: Mask, size: int) -> Mask:
+    return cv2.dilate(mask.view(np.uint8), cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (size, size))) > 0
