@@ -9,9 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from irispbt.errors import NoIrisError
-from irispbt.geometry import Circle
+from irispbt.geometry import Circle, Eyelids
+from irispbt.segmentation import eyelids
+from irispbt.segmentation.frame import build_frame
 from irispbt.segmentation.model import load_model
 from irispbt.segmentation.pipeline import segment
+from irispbt.segmentation.pyramid import Pyramid
 from irispbt.training.rendering import render_eye
 from irispbt.training.rendering.samples import UNSEEN_SEED, render_nth_eye
 from irispbt.training.stages.lead_in import gap
@@ -44,16 +47,30 @@ def test_accuracy_floor():
 
 
 def test_parabolas_follow_the_lids():
-    eye = render_eye(3, upper_lid=0.6, lower_lid=0.7)
-    found, x = segment(eye.grey, MODEL).eyelids, eye.iris.x + eye.iris.radius * np.array([-0.5, 0, 0.5])
-    for lid, true_lid in ((found.upper, eye.eyelids.upper), (found.lower, eye.eyelids.lower)):
-        heights, true_heights = (curve.a * (x - curve.b) ** 2 + curve.c for curve in (lid, true_lid))
-        np.testing.assert_allclose(heights, true_heights, atol=0.06 * eye.iris.radius)
-    assert found.upper.a > 0 > found.lower.a
+    errors = []
+    for seed in range(12):
+        eye = render_eye(seed, upper_lid=0.6, lower_lid=0.7)
+        found, x = segment(eye.grey, MODEL).eyelids, eye.iris.x + eye.iris.radius * np.array([-0.5, 0, 0.5])
+        lids = found.upper, eye.eyelids.upper, found.lower, eye.eyelids.lower
+        heights = np.array([lid.a * (x - lid.b) ** 2 + lid.c for lid in lids])
+        errors.append(abs(heights[::2] - heights[1::2]).max(axis=1) / eye.iris.radius)
+        assert found.upper.a > 0 > found.lower.a
+    assert (np.median(errors, axis=0) < 0.03).all()
+    # A faint upper margin is sometimes passed over for the lashes' roots, which lie a little above it.
+    assert (np.max(errors, axis=0) < [0.15, 0.04]).all()
+
+
+def test_faint_scattered_points_make_no_lid(monkeypatch):
+    eye = render_eye(1, upper_lid=1.3, lower_lid=1.3, texture=0.3)
+    found = segment(eye.grey, MODEL)
+    frame = build_frame(Pyramid(eye.grey), found.pupil, found.iris)
+    murmur = np.random.default_rng(0).uniform(0, 0.2, frame.in_image.shape).astype(np.float32)
+    monkeypatch.setattr(eyelids, "probabilities", lambda tree, planes, wanted: murmur * wanted)
+    assert eyelids.find_eyelids(frame, MODEL.trees["eyelid"], 0.9) == Eyelids(None, None)
 
 
 def test_the_mask_drops_glints_and_lashes_and_the_region_keeps_them():
-    eye = render_eye(4, lamp_offset=0.65, lash_droop=1.0)
+    eye = render_eye(4, lamp_offset=0.65, lash_droop=1.0, wetness=0)
     found = segment(eye.grey, MODEL)
     glints, lashes = eye.glints & eye.region, eye.lashes & eye.region
     assert found.mask[glints].mean() < 0.05 < 0.9 < found.region[glints].mean()

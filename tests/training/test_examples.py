@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 
@@ -46,11 +47,18 @@ def test_augmentation_moves_the_labels_with_the_picture(eye):
     example, errors = example_from(Sample("eye", "set", "1", eye.grey, region=eye.region)), []
     for seed in range(60):
         view = augment(example, np.random.default_rng(seed))
+        if view.truth is None:  # its lid was slid shut
+            continue
         assert view.labels.shape == view.grey.shape
-        if derived := truth_from_region(view.labels != OUTSIDE):
-            errors.append(gap(derived.pupil, view.truth.pupil) / view.truth.iris.radius)
+        off_edge = ~cv2.morphologyEx((view.labels != OUTSIDE) * np.uint8(255), cv2.MORPH_GRADIENT, np.ones((3, 3)))
+        distances = cv2.distanceTransform(off_edge, cv2.DIST_L2, 3)
+        points = (
+            np.concatenate([view.truth.pupil_edge, view.truth.limbus_edge, view.truth.lid_edge]).round().astype(int)
+        )
+        x, y = points[((points >= 0) & (points < view.grey.shape[::-1])).all(axis=1)].T
+        errors.append(np.percentile(distances[y, x], 90))
     assert len(errors) > 55
-    assert np.percentile(errors, 95) < 0.05
+    assert max(errors) < 1.5
 
 
 def test_no_subject_is_on_both_sides_of_the_split():

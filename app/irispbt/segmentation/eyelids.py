@@ -28,4 +28,5 @@ def find_eyelids(frame: Frame, tree: Tree, sure: float) -> Eyelids:
     cv2.convertScaleAbs(scores, frame.planes[layout.LID_EDGE].view(np.uint8), TOP)
     promising = promising_rows(scores)
     x, y, weights = edge_points(scores, promising, canny_edges(frame.planes, promising), OFFSETS, OFFSETS)
-    return fit_lids(frame.iris, x, y, weights, sure)
+    # Squared, or the many faint points on a richly patterned iris could add up to a lid that is not there.
+    return fit_lids(frame.iris, x, y, weights * weights, sure * sure)

@@ -7,6 +7,7 @@ from irispbt.compiled import kernel, subroutine
 
 _BALLOTS = 64
 _ENOUGH_AGREEMENT = 0.8  # the paper's rule for ending the vote
+_TYPICAL_SUPPORT = 30  # points; scales the priors' cost, which then ranks curves but rules none out
 _REFINEMENTS = 3
 
 
@@ -59,7 +60,8 @@ def vote(
     """Set `best` to the curve that most weight agrees with, among curves through a few points.
 
     Curves are drawn through points whose weight is above `sure`, and then through any. Each row of
-    `limits` bounds a coefficient. False if no curve was within them.
+    `limits` bounds a coefficient. A curve loses weight as it strays from the priors.
+    False if no curve was within the limits.
     """
     size, count = len(best), len(system)
     chosen, agreeing, trial = np.zeros(count), np.zeros(count), np.zeros(size)
@@ -82,6 +84,8 @@ def vote(
         for term in range(size):
             allowed &= limits[term, 0] <= trial[term] <= limits[term, 1]
         support = _agreement(system, weights, trial, tolerance, agreeing) if allowed else 0.0
+        for term in range(size):
+            support /= 1 + priors[term, 1] * ((trial[term] - priors[term, 0]) / tolerance) ** 2 / _TYPICAL_SUPPORT
         if support > most:
             most = support
             for term in range(size):

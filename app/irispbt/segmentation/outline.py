@@ -18,6 +18,7 @@ RAYS = 80
 _ANGLES = np.linspace(0, 2 * np.pi, RAYS, endpoint=False)
 _COS, _SIN = np.cos(_ANGLES), np.sin(_ANGLES)
 _PUPIL_RULES = replace(pupil.RULES, tolerance=0.25)  # the whole outline counts, however far from round
+_LIMBUS_RULES = replace(limbus.RULES, pull_to_origin=0.3)  # these points are surer than the strip's
 _HALF = 127.5
 _CLEAR_OF_LIDS = layout.distance_value(0.06)
 _NEAR_LIMBUS = layout.distance_value(0.14)
@@ -37,7 +38,7 @@ def fit_outline(frame: Frame, region: Grey, first_pupil: Boundary) -> Shapes | N
     column, row = (origin.x - grid.left) / grid.step, (origin.y - grid.top) / grid.step
     inner, outer, inner_open, outer_open = _trace(region, frame.in_image, frame.planes, column, row)
     pupil_ring = fit_ring(RingPoints(origin, _ANGLES, inner, inner_open), _PUPIL_RULES)
-    limbus_ring = fit_ring(RingPoints(origin, _ANGLES, outer, outer_open), limbus.RULES)
+    limbus_ring = fit_ring(RingPoints(origin, _ANGLES, outer, outer_open), _LIMBUS_RULES)
     if pupil_ring is None:
         return None
     found, iris = pupil_ring.boundary, limbus_ring.boundary if limbus_ring else frame.iris

@@ -12,8 +12,15 @@ from irispbt.segmentation.fitting import refine, vote
 _LEAST_BEND = 0.02
 _LIMITS = np.array([[(-0.25, 1.0), (-0.9, 0.9), (-1.3, 0.35)], [(-0.1, 1.0), (-0.9, 0.9), (-1.3, -0.3)]])
 """On the upper lid's three coefficients, and on the lower's."""
-_PRIORS = np.array([[bend, (0.0, 0.02), (0.0, 1e-9)] for bend in ((0.2, 0.05), (_LEAST_BEND, 1e6))])
-"""The usual ones, and those that hold the bend at its least."""
+_PRIORS = np.array(
+    [
+        [(0.2, 0.05), (0.0, 0.02), (0.0, 1e-9)],
+        [(_LEAST_BEND, 1e6), (0.0, 0.02), (0.0, 1e-9)],
+        [(0.18, 0.6), (0.0, 0.15), (0.0, 1e-9)],
+    ]
+)
+"""For refining; for refining at the least bend; and for voting, where a steep curve through both the lid's margin
+and its lash line would otherwise win."""
 _TOLERANCE = 0.08
 _LEAST_SUPPORT = 2.5  # sure points
 _OVERLAP = 0.6  # a drooping or rolled upper lid reaches this far below the centre
@@ -42,7 +49,7 @@ def _fit_both(
             is_voter = y[point] > 0 if lid else y[point] < min(_OVERLAP, lower_y - _SMALLEST_GAP)
             voters[point] = weights[point] * is_voter
         curve, support = curves[lid], 0.0
-        if vote(system, voters, sure, priors[0], limits[lid], _TOLERANCE, curve):
+        if vote(system, voters, sure, priors[2], limits[lid], _TOLERANCE, curve):
             support = refine(system, voters, priors[0], _TOLERANCE, curve)
             if curve[0] < _LEAST_BEND:
                 support = refine(system, voters, priors[1], _TOLERANCE, curve)

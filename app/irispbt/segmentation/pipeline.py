@@ -28,7 +28,8 @@ from irispbt.segmentation.rings import Ring
 
 SMALLEST_RADIUS = 18.5
 """Pixels. Irises from 20 are promised, so this allows for error in measuring one."""
-LEAST_CONFIDENCE = 0.6
+LEAST_CONFIDENCE = 0.75
+"""A wrong template is taken to cost three times as much as another capture."""
 _PLAUSIBLE = 0.1  # confidence below which a refusal says `not_found`
 _CERTAIN = 0.98  # confidence above which no other window on the same eye is tried
 _LEAST_VISIBLE = 0.25  # share of the ring between the circles
