@@ -5,13 +5,12 @@ from contextlib import suppress
 from functools import partial
 from statistics import median
 
-from irispbt.client import Client
-
 from benchmarks.speed.bench import Bench, pick
 from benchmarks.speed.figure import Figure, in_yardsticks
 from benchmarks.speed.processes import megabytes
 from benchmarks.speed.server import serving
 from irispbt import NoIrisError
+from irispbt.client import Client
 
 _INCLUDES = {"region": 1, "normalized": 1, "cropped": 1, "cropped_masked": 1, "overlay": 3}
 """Each option, and the Y that it may add."""
