@@ -9,13 +9,13 @@ import cv2
 import numpy as np
 
 from irispbt.arrays import Grey
-from irispbt.geometry import Circle
+from irispbt.geometry import Circle, circle_gap
 from irispbt.segmentation.model import BUNDLED_MODEL, load_model
 from irispbt.segmentation.pipeline import segment
 from irispbt.segmentation.result import Segmentation
 from irispbt.training.evaluation.figures import Segment, ask
 from irispbt.training.evaluation.recognition import NO_CODE, can_match, iris_code, recognition
-from irispbt.training.evaluation.verdicts import Answer, circle_gap
+from irispbt.training.evaluation.verdicts import Answer
 from irispbt.training.folders import read_folders
 from irispbt.training.rendering.samples import UNSEEN_SEED, render_nth_eye
 from irispbt.training.sample import Sample

@@ -1,6 +1,7 @@
 """Shapes, in pixels: x runs right, y runs down, and (0, 0) is the centre of the top-left pixel."""
 
 from dataclasses import dataclass
+from math import hypot
 
 
 @dataclass(frozen=True)
@@ -43,3 +44,8 @@ class Eyelids:
 
     upper: Parabola | None
     lower: Parabola | None
+
+
+def circle_gap(first: Circle, second: Circle) -> float:
+    """The furthest that a point of one lies from the matching point of the other, in pixels."""
+    return hypot(first.x - second.x, first.y - second.y) + abs(first.radius - second.radius)

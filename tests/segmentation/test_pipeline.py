@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from irispbt.errors import NoIrisError
-from irispbt.geometry import Circle, Eyelids
+from irispbt.geometry import Circle, Eyelids, circle_gap
 from irispbt.segmentation import eyelids
 from irispbt.segmentation.frame import build_frame
 from irispbt.segmentation.model import load_model
@@ -17,7 +17,6 @@ from irispbt.segmentation.pipeline import segment
 from irispbt.segmentation.pyramid import Pyramid
 from irispbt.training.rendering import render_eye
 from irispbt.training.rendering.samples import UNSEEN_SEED, render_nth_eye
-from irispbt.training.stages.lead_in import gap
 
 MODEL = load_model()
 
@@ -34,8 +33,8 @@ def refusal(grey):
 
 def assert_right(eye):
     found = segment(eye.grey, MODEL)
-    assert gap(found.pupil, eye.pupil) < 0.1 * eye.iris.radius
-    assert gap(found.iris, eye.iris) < 0.2 * eye.iris.radius
+    assert circle_gap(found.pupil, eye.pupil) < 0.1 * eye.iris.radius
+    assert circle_gap(found.iris, eye.iris) < 0.2 * eye.iris.radius
     assert f1(found.region, eye.region) > 0.92
 
 
@@ -115,7 +114,7 @@ def test_an_off_axis_iris_gets_an_upright_ellipse():
 def test_mirroring_mirrors_the_circles(eye):
     found, mirrored = segment(eye.grey, MODEL), segment(cv2.flip(eye.grey, 1), MODEL)
     for circle, twin in ((found.pupil, mirrored.pupil), (found.iris, mirrored.iris)):
-        assert gap(circle, Circle(639 - twin.x, twin.y, twin.radius)) < 0.03 * eye.iris.radius
+        assert circle_gap(circle, Circle(639 - twin.x, twin.y, twin.radius)) < 0.03 * eye.iris.radius
 
 
 @pytest.mark.parametrize("radii", [(60, 60), (64, 50), (36, 36)])
@@ -145,5 +144,5 @@ def test_any_crop_gives_a_sound_result_or_a_refusal(eye, width, height, across, 
     assert found.mask.shape == found.region.shape == (height, width)
     assert found.mask.any()
     assert not (found.mask & ~found.region).any()
-    assert gap(found.pupil, Circle(found.iris.x, found.iris.y, 0)) < found.iris.radius
-    assert gap(found.iris, Circle(x, y, scale * eye.iris.radius)) < 0.4 * scale * eye.iris.radius
+    assert circle_gap(found.pupil, Circle(found.iris.x, found.iris.y, 0)) < found.iris.radius
+    assert circle_gap(found.iris, Circle(x, y, scale * eye.iris.radius)) < 0.4 * scale * eye.iris.radius

@@ -2,12 +2,12 @@ import cv2
 import numpy as np
 import pytest
 
+from irispbt.geometry import circle_gap
 from irispbt.training.augmentation import augment
 from irispbt.training.corpus import Corpus, Origin
 from irispbt.training.example import HIDDEN, OUTSIDE, Example, example_from
 from irispbt.training.rendering import render_eye
 from irispbt.training.sample import Sample
-from irispbt.training.stages.lead_in import gap
 from irispbt.training.truth import truth_from_region
 
 
@@ -17,8 +17,8 @@ from irispbt.training.truth import truth_from_region
 def test_circles_come_from_the_region_alone(scene):
     eye = render_eye(1, **scene)
     truth = truth_from_region(eye.region)
-    assert gap(truth.pupil, eye.pupil) < 0.03 * eye.iris.radius
-    assert gap(truth.iris, eye.iris) < 0.05 * eye.iris.radius
+    assert circle_gap(truth.pupil, eye.pupil) < 0.03 * eye.iris.radius
+    assert circle_gap(truth.iris, eye.iris) < 0.05 * eye.iris.radius
 
 
 def test_lid_edges_come_from_the_region_alone():

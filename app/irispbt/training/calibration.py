@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from irispbt.arrays import Floats, Mask
+from irispbt.geometry import circle_gap
 from irispbt.segmentation.confidence import SIGNS
 from irispbt.segmentation.detector import detect
 from irispbt.segmentation.model import Model
 from irispbt.segmentation.pipeline import Eye, examine
 from irispbt.segmentation.pyramid import Pyramid
 from irispbt.training.example import OUTSIDE, Example
-from irispbt.training.stages.lead_in import gap
 
 # A result is right if its circles are this close, in iris radii, and its region overlaps the label this well.
 _PUPIL_GAP, _IRIS_GAP, _LEAST_F1 = 0.2, 0.4, 0.75
@@ -53,8 +53,8 @@ def _is_right(eye: Eye, view: Example) -> bool:
         return False
     radius = truth.iris.radius
     if (
-        gap(eye.shapes.pupil, truth.pupil) > _PUPIL_GAP * radius
-        or gap(eye.shapes.iris, truth.iris) > _IRIS_GAP * radius
+        circle_gap(eye.shapes.pupil, truth.pupil) > _PUPIL_GAP * radius
+        or circle_gap(eye.shapes.iris, truth.iris) > _IRIS_GAP * radius
     ):
         return False
     if view.labels is None:

@@ -1,14 +1,13 @@
 """One answer held against one image's labels."""
 
 from dataclasses import dataclass
-from math import hypot
 
 import numpy as np
 
 from irispbt.arrays import Mask
 from irispbt.enrollment.eyelids import opening
 from irispbt.errors import NoIrisError, Reason
-from irispbt.geometry import Circle
+from irispbt.geometry import Circle, circle_gap
 from irispbt.segmentation.result import Segmentation
 from irispbt.training.sample import Sample
 
@@ -59,11 +58,6 @@ def judge(sample: Sample, answer: Answer) -> Verdict:
 def f1_score(label: Mask, predicted: Mask) -> float:
     """`label` must not be empty."""
     return float(2 * np.count_nonzero(label & predicted) / (np.count_nonzero(label) + np.count_nonzero(predicted)))
-
-
-def circle_gap(first: Circle, second: Circle) -> float:
-    """The furthest that a point of one lies from the matching point of the other, in pixels."""
-    return hypot(first.x - second.x, first.y - second.y) + abs(first.radius - second.radius)
 
 
 def geometric_region(found: Segmentation) -> Mask:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from irispbt.geometry import Circle
+from irispbt.geometry import Circle, circle_gap
 from irispbt.pbt.tree import Tree
 from irispbt.segmentation.detector import detect
 from irispbt.segmentation.frame import Frame, build_frame
@@ -39,9 +39,4 @@ def frame_of(view: Example, pyramid: Pyramid, trees: Trees, rng: np.random.Gener
     if view.truth is None or not (rings := find_rings(pyramid, rough_detection(view.truth, rng), trees, SURE)):
         return None
     pupil, iris = (ring.boundary for ring in rings)
-    return build_frame(pyramid, pupil, iris) if gap(iris, view.truth.iris) < _LOST * iris.radius else None
-
-
-def gap(first: Circle, second: Circle) -> float:
-    """The furthest that one circle strays from the other."""
-    return math.hypot(first.x - second.x, first.y - second.y) + abs(first.radius - second.radius)
+    return build_frame(pyramid, pupil, iris) if circle_gap(iris, view.truth.iris) < _LOST * iris.radius else None
