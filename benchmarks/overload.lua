@@ -1,5 +1,6 @@
--- For wrk: posts one file and checks each reply. Arguments: the file, the right reply's file, a pause in ms.
-local threads, right, pause = {}
+-- For wrk: posts one file and checks each reply.
+-- Arguments: the file, the right reply's file, a pause in ms, and the number of connections.
+local threads, waits, right, pause, connections = {}, 0
 good, busy, wrong = 0, 0, 0
 
 local function read(path)
@@ -12,12 +13,13 @@ end
 
 function init(arguments)
     wrk.method, wrk.body = "POST", read(arguments[1])
-    right, pause = read(arguments[2]), tonumber(arguments[3])
+    right, pause, connections = read(arguments[2]), tonumber(arguments[3]), tonumber(arguments[4])
 end
 
 function delay()
-    -- Uneven, so that the connections do not move in step.
-    return pause * (0.5 + math.random())
+    -- Uneven, so that the connections do not move in step. Their first requests are spread from the very start.
+    waits = waits + 1
+    return pause * (waits <= connections and math.random() or 0.5 + math.random())
 end
 
 function response(status, headers, body)

@@ -19,7 +19,7 @@ import cv2
 import numpy as np
 
 from benchmarks.speed.figure import Figure
-from benchmarks.speed.processes import megabytes
+from benchmarks.speed.processes import family_megabytes
 from benchmarks.speed.server import HOST, Server, serving
 from irispbt.service.settings import Settings
 from irispbt.training.rendering import render_eye
@@ -110,7 +110,7 @@ def largest_images(server: Server, rounds: int) -> Iterator[Figure]:
             raise SystemExit(f"The largest {name} files were answered {dict(statuses)}.")
         what = f"peak memory, {_LARGE_CLIENTS} clients with the largest {name}"
         note = f"{statuses[expected]} served, {statuses[503]} busy"
-        yield Figure(what, megabytes(server.pid, "VmHWM"), "MB", at_most=1500, note=note)
+        yield Figure(what, family_megabytes(server.pid, "VmHWM"), "MB", at_most=1500, note=note)
 
 
 def _load(server: Server, image: bytes, connections: int, pause: float, seconds: int) -> Load:
@@ -120,7 +120,7 @@ def _load(server: Server, image: bytes, connections: int, pause: float, seconds:
         files[1].write_bytes(_post_when_free(server, image))
         command = ["wrk", "--threads=1", f"--connections={connections}", f"--duration={seconds}s", "--timeout=10s"]
         command += ["--script", Path(__file__).with_suffix(".lua"), f"{server.url}/segment"]
-        command += ["--", *files, str(round(1000 * pause))]
+        command += ["--", *files, str(round(1000 * pause)), str(connections)]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as wrk:
             health = []
             while wrk.poll() is None:

@@ -43,6 +43,20 @@ def run_command(*arguments: object) -> Cost:
     return Cost(seconds, usage.ru_utime + usage.ru_stime, peak)
 
 
+def family_megabytes(pid: int, field: str) -> float:
+    """As `megabytes`, with what its children add. A page that several of them share counts once."""
+    heaps = (_megabytes_in(Path(f"/proc/{member}/smaps_rollup"), "Pss_Anon") for member in (pid, *children(pid)))
+    return megabytes(pid, field) - megabytes(pid, "RssAnon") + sum(heaps)
+
+
+def children(pid: int) -> list[int]:
+    return [int(child) for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
+
+
 def megabytes(pid: int, field: str) -> float:
     """`field` is VmRSS for resident memory now, or VmHWM for its peak. A process that is ending has none."""
-    return sum(map(int, re.findall(rf"{field}:\s+(\d+)", Path(f"/proc/{pid}/status").read_text()))) * 1024 / 1e6
+    return _megabytes_in(Path(f"/proc/{pid}/status"), field)
+
+
+def _megabytes_in(report: Path, field: str) -> float:
+    return sum(map(int, re.findall(rf"\b{field}:\s+(\d+)", report.read_text()))) * 1024 / 1e6

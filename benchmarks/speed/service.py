@@ -7,7 +7,7 @@ from statistics import median
 
 from benchmarks.speed.bench import Bench, pick
 from benchmarks.speed.figure import Figure, in_yardsticks
-from benchmarks.speed.processes import megabytes
+from benchmarks.speed.processes import family_megabytes
 from benchmarks.speed.server import serving
 from irispbt import NoIrisError
 from irispbt.client import Client
@@ -65,8 +65,8 @@ def memory(bench: Bench) -> Iterator[Figure]:
     with serving() as server:
         while sent < wanted and len(resident) < _MOST_LOAD_RUNS:
             sent += server.load(jpegs, bench.amount(5, 1), bench.scratch)[0]
-            resident.append(megabytes(server.pid, "VmRSS"))
-        peak = megabytes(server.pid, "VmHWM")
+            resident.append(family_megabytes(server.pid, "VmRSS"))
+        peak = family_megabytes(server.pid, "VmHWM")
     yield Figure("resident memory, peak while serving", peak, "MB", 300, note=f"{sent} requests")
     yield Figure(
         "  growth after the first tenth of them", resident[-1] - resident[len(resident) // 10], "MB", _FLAT_MEGABYTES

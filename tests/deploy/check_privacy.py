@@ -16,9 +16,10 @@ def test_large_uploads_open_no_file_for_writing_and_no_connection(padded_eye, tm
             client.post("/segment", files={"image": ("eye.png", upload)}),
             client.post(f"/segment?{everything}", content=iter([upload])),
             client.post("/segment", files={"other": ("eye.png", upload)}),
+            client.post(f"/segment?{everything}", content=padded_eye(1_000_000)),  # small enough for a worker process
             client.get("/static/page.js"),
         ]
-    assert [reply.status_code for reply in replies] == [200, 200, 400, 200]
+    assert [reply.status_code for reply in replies] == [200, 200, 400, 200, 200]
     assert any("page.js" in call for call in trace.named("openat")), "the trace would miss a file"
     assert trace.writes == []
     assert trace.named("connect") == []

@@ -4,6 +4,8 @@ import re
 import subprocess
 from contextlib import contextmanager
 
+from benchmarks.speed.processes import children
+
 _WRITING = re.compile(r"O_WRONLY|O_RDWR|O_CREAT|O_TMPFILE|\b(creat|mkdir|mkdirat|rename|renameat2?|link|linkat)\(")
 
 
@@ -21,11 +23,13 @@ class Trace:
 
 @contextmanager
 def tracing(pid, log):
-    """The trace is filled in when the block ends."""
+    """Follows the process and its children. The trace is filled in when the block ends."""
     trace = Trace()
-    command = ["strace", "--follow-forks", "--trace=%file,%network", f"--output={log}", f"--attach={pid}"]
+    command = ["strace", "--follow-forks", "--trace=%file,%network", f"--output={log}"]
+    family = [pid, *children(pid)]
+    command += [f"--attach={member}" for member in family]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as strace:
-        assert "attached" in strace.stderr.readline()
+        assert all("attached" in strace.stderr.readline() for _ in family)
         try:
             yield trace
         finally:

@@ -151,10 +151,12 @@ class Launched:
 
 @pytest.fixture
 def launch(tmp_path):
-    """Runs `irispbt serve` as a process of its own."""
+    """Runs `irispbt serve` as a process of its own, after any Python code that is given."""
 
-    def run(**settings):
-        command = [Path(sys.executable).with_name("irispbt"), "serve", "--port", "0"]
+    def run(prelude="", **settings):
+        script = Path(sys.executable).with_name("irispbt")
+        program = [sys.executable, "-c", prelude + script.read_text()] if prelude else [script]
+        command = [*program, "serve", "--port", "0"]
         output, errors = tmp_path / "output", tmp_path / "errors"
         with output.open("w") as stdout, errors.open("w") as stderr:
             process = subprocess.Popen(command, env=os.environ | _variables(settings), stdout=stdout, stderr=stderr)

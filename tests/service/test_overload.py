@@ -1,10 +1,14 @@
+import asyncio
 import re
 import select
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from irispbt.cpus import available_cpus
 from irispbt.service import shedding
+from irispbt.service.pool import Pool
 from irispbt.service.settings import read_settings
 
 
@@ -35,6 +39,33 @@ def test_a_full_service_is_healthy_finishes_what_it_accepted_and_recovers(full, 
     assert [wire.reply().status_code for wire in wires] == [200, 200, 200]
     assert service.post("/segment", content=eye_png).status_code == 200
     assert service.metric("queue_depth") == 0
+
+
+def test_a_queue_that_filled_takes_no_more_until_half_of_it_is_free():
+    class Held:
+        def __init__(self):
+            self.release = threading.Event()
+
+        def measure(self):
+            return 1
+
+        def finish(self):
+            return self.release.wait(60)
+
+    async def fullness_as_it_drains():
+        pool, jobs = Pool(workers=1, queue_size=4, max_pixels_in_flight=1), [Held() for _ in range(5)]
+        running, seen = [asyncio.create_task(pool.run(job, asyncio.Event().wait)) for job in jobs], []
+        await asyncio.sleep(0)
+        for job, task in zip(jobs, running, strict=True):
+            seen.append((pool.queue_depth, pool.full))
+            job.release.set()
+            await task
+        pool.close()
+        return seen
+
+    with ThreadPoolExecutor(1) as apart:  # the browser tests keep an event loop running on this thread
+        seen = apart.submit(asyncio.run, fullness_as_it_drains()).result()
+    assert seen == [(4, True), (3, True), (2, True), (1, False), (0, False)]
 
 
 def test_an_upload_that_ends_after_the_queue_filled_is_busy(start_service, held, eye_png, wait_until):

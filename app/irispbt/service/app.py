@@ -10,10 +10,8 @@ from fastapi import FastAPI, Request, Response
 from starlette.exceptions import HTTPException
 
 from irispbt.errors import IrisError
-from irispbt.segmenter import Segmenter
 from irispbt.service.access import Access
 from irispbt.service.gateway import Gateway
-from irispbt.service.jobs import Answers
 from irispbt.service.logs import RequestLog
 from irispbt.service.metrics import Metrics
 from irispbt.service.openapi import build_document
@@ -23,9 +21,10 @@ from irispbt.service.problems import InternalError, MethodNotAllowedError, NotFo
 from irispbt.service.routes import add_segmenting_routes, add_status_routes
 from irispbt.service.settings import Settings
 from irispbt.service.uploads import Uploads
+from irispbt.service.workers import Workers
 
 
-def create_app(settings: Settings, segmenter: Segmenter) -> Gateway:
+def create_app(settings: Settings, workers: Workers, model_name: str) -> Gateway:
     # Either budget holds at least the largest request allowed, or that one could never be served.
     pool = Pool(settings.workers, settings.queue_size, max_pixels_in_flight=settings.max_pixels)
     uploads = Uploads(
@@ -51,8 +50,8 @@ def create_app(settings: Settings, segmenter: Segmenter) -> Gateway:
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         exception_handlers={IrisError: _refuse, HTTPException: _refuse_route, Exception: _apologise},
     )
-    add_segmenting_routes(app, settings, uploads, pool, Answers(segmenter, settings, metrics))
-    add_status_routes(app, settings, segmenter.model_name, metrics)
+    add_segmenting_routes(app, settings, uploads, pool, workers, metrics)
+    add_status_routes(app, settings, model_name, metrics)
     add_pages(app)
     app.openapi = cache(lambda: build_document(app, bool(settings.keys)))  # type: ignore[method-assign]
     return Gateway(app, Access(settings.keys), pool, metrics, log)

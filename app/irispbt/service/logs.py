@@ -33,8 +33,14 @@ class RequestLog:
             self._stream.flush()
 
 
+class WorkerError(Exception):
+    """A bug in a worker process. Its one argument is the description made there, as a traceback cannot be sent."""
+
+
 def describe_failure(error: BaseException) -> dict[str, object]:
     """Where a bug struck, without the exception's message, which could quote an upload."""
+    if isinstance(error, WorkerError):
+        return dict(error.args[0])
     frames = traceback.walk_tb(error.__traceback__)
     return {
         "exception": type(error).__name__,
@@ -47,7 +53,7 @@ def configure_logging() -> None:
     _silence_c_libraries()
     handler = logging.StreamHandler()
     handler.setFormatter(_JsonFormatter())
-    handler.addFilter(logging.Filter("uvicorn.error"))
+    handler.addFilter(lambda record: record.name.startswith(("uvicorn.error", "irispbt.")))
     logging.basicConfig(handlers=[handler], level=logging.INFO)
     logging.captureWarnings(True)
 

@@ -5,8 +5,8 @@ from functools import cache
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, generate_latest
 
-from irispbt.errors import NoIrisError
-from irispbt.result import Result
+from irispbt.errors import IrisError, NoIrisError
+from irispbt.service.answers import Found
 
 MEDIA_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 _SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 30)
@@ -34,15 +34,15 @@ class Metrics:
         count.inc()
         times.observe(seconds)
 
-    def count_result(self, result: Result) -> None:
-        self._confidence.observe(result.confidence)
-        if result.quality.usable_iris_area is not None:
-            self._area.observe(result.quality.usable_iris_area)
-        for issue in result.quality.issues:
-            self._issues.labels(issue.code).inc()
-
-    def count_refusal(self, refusal: NoIrisError) -> None:
-        self._refusals.labels(refusal.reason).inc()
+    def count_eye(self, eye: Found | IrisError) -> None:
+        if isinstance(eye, NoIrisError):
+            self._refusals.labels(eye.reason).inc()
+        elif isinstance(eye, Found):
+            self._confidence.observe(eye.confidence)
+            if eye.quality.usable_iris_area is not None:
+                self._area.observe(eye.quality.usable_iris_area)
+            for issue in eye.quality.issues:
+                self._issues.labels(issue.code).inc()
 
     def render(self) -> bytes:
         return generate_latest(self._registry)

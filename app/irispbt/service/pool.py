@@ -35,13 +35,15 @@ class Pool:
         self._workers = workers
         self._capacity = workers + queue_size
         self._accepted = 0
+        self._draining = False
         self._free_pixels = max_pixels_in_flight
         self._turn = asyncio.Lock()
         self._pixels_freed = asyncio.Event()
 
     @property
     def full(self) -> bool:
-        return self._accepted >= self._capacity
+        """From when the queue fills until half of it is free: else each freed place would let in a crowd of uploads."""
+        return self._draining
 
     @property
     def queue_depth(self) -> int:
@@ -52,9 +54,10 @@ class Pool:
 
     async def run(self, job: Job[T], receive: Receive) -> T:
         """`receive` is that of a request whose body has been read, so its next message says the client has gone."""
-        if self.full:
+        if self._accepted >= self._capacity:
             raise BusyError(QUEUE_FULL)
         self._accepted += 1
+        self._draining |= self._accepted == self._capacity
         gone = asyncio.ensure_future(receive())
         try:
             pixels, answer = await self._on_thread(lambda: _finish_if_ordinary(job), gone)
@@ -65,6 +68,7 @@ class Pool:
         finally:
             gone.cancel()
             self._accepted -= 1
+            self._draining &= self._accepted >= (self._workers + self._capacity) / 2
 
     async def _on_thread(self, work: Callable[[], T], gone: asyncio.Future[Message]) -> T:
         def unless_gone() -> T:

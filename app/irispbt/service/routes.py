@@ -7,31 +7,35 @@ from fastapi import FastAPI, Request, Response
 from fastapi.responses import JSONResponse
 
 from irispbt.enrollment.quality import Thresholds
-from irispbt.service.jobs import Answer, Answers, UploadJob
+from irispbt.service.answers import Form
+from irispbt.service.jobs import UploadJob
 from irispbt.service.metrics import MEDIA_TYPE, Metrics
 from irispbt.service.negotiation import prefers_png
 from irispbt.service.options import RECORD_OPTIONS, Options, read_options
 from irispbt.service.pool import Pool
 from irispbt.service.settings import Settings
 from irispbt.service.uploads import Uploads
+from irispbt.service.workers import Workers
 
 
-def add_segmenting_routes(app: FastAPI, settings: Settings, uploads: Uploads, pool: Pool, answers: Answers) -> None:
-    async def work_on(request: Request, options: Options, answer: Answer) -> Response:
+def add_segmenting_routes(
+    app: FastAPI, settings: Settings, uploads: Uploads, pool: Pool, workers: Workers, metrics: Metrics
+) -> None:
+    async def work_on(request: Request, options: Options, form: Form) -> Response:
         async with uploads.body_of(request) as body:
-            job = UploadJob(body, request.headers.get("content-type", ""), options, settings, answer)
+            job = UploadJob(body, request.headers.get("content-type", ""), form, options, settings, workers, metrics)
             return await pool.run(job, request.receive)
 
     @app.post("/segment", operation_id="segment", summary="Segment one eye")
     async def segment(request: Request) -> Response:
         """The same bytes always give the same answer. A 422 means "capture again", and nothing else."""
-        answer = answers.mask if prefers_png(request.headers.get("accept", "")) else answers.description
-        return await work_on(request, read_options(request.scope["query_string"]), answer)
+        form: Form = "mask" if prefers_png(request.headers.get("accept", "")) else "description"
+        return await work_on(request, read_options(request.scope["query_string"]), form)
 
     @app.post("/segment/record", operation_id="segmentRecord", summary="Segment each image of an ISO record")
     async def segment_record(request: Request) -> Response:
         """An image that has no result gets a problem of its own, and does not fail the others."""
-        return await work_on(request, read_options(request.scope["query_string"], RECORD_OPTIONS), answers.record)
+        return await work_on(request, read_options(request.scope["query_string"], RECORD_OPTIONS), "record")
 
 
 def add_status_routes(app: FastAPI, settings: Settings, model_name: str, metrics: Metrics) -> None:

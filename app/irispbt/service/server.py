@@ -11,11 +11,14 @@ import cv2
 import uvicorn
 
 from irispbt.segmenter import Segmenter
+from irispbt.service.answers import Answerer
 from irispbt.service.app import create_app
 from irispbt.service.connections import BoundedProtocol
 from irispbt.service.logs import configure_logging
-from irispbt.service.memory import forbid_core_dumps
+from irispbt.service.memory import forbid_core_dumps, return_free_pages
 from irispbt.service.settings import Settings
+from irispbt.service.warming import warm_up_on_two_cores
+from irispbt.service.workers import Workers
 
 # Longer than the 60 s of nginx and most load balancers, which would else reuse a connection as it closes.
 _KEEP_ALIVE_SECONDS = 75
@@ -33,15 +36,21 @@ def run(settings: Settings) -> None:
     cv2.setNumThreads(1)
 
     segmenter = Segmenter(settings.model, thresholds=settings.thresholds, max_pixels=settings.max_pixels)
-    segmenter.warm_up()
-    server = create_server(settings, segmenter)
-    # Else each full collection would walk numba's many objects, while every request waits.
+    may_fork = settings.workers > 1 and sys.platform == "linux"  # elsewhere it is unsafe once OpenCV is loaded
+    if may_fork:
+        warm_up_on_two_cores(segmenter)
+    else:
+        segmenter.warm_up()
+    return_free_pages()
+    # Else each full collection would walk numba's many objects while every request waits, and copy them in each worker.
     gc.freeze()
-    server.run()
+    create_server(settings, segmenter, processes=settings.workers if may_fork else 0).run()
 
 
-def create_server(settings: Settings, segmenter: Segmenter) -> uvicorn.Server:
-    app = create_app(settings, segmenter)
+def create_server(settings: Settings, segmenter: Segmenter, processes: int = 0) -> uvicorn.Server:
+    workers = Workers(Answerer(segmenter, settings))
+    workers.fork(processes)
+    app = create_app(settings, workers, segmenter.model_name)
     protocol: Any = partial(BoundedProtocol, settings.upload_timeout + _CLOSING_SECONDS, shed=app.shed)
     config = uvicorn.Config(
         app,
