@@ -25,7 +25,7 @@ def region_from_shapes_and_otsu(frame, eyelids, _tree):
     past_pupil = np.where(
         near_pupil, frame.planes[layout.PUPIL_OTSU] > AT_THRESHOLD, frame.planes[layout.PAST_PUPIL] > layout.ON_CURVE
     )
-    inside = frame.planes[layout.INSIDE_LIMBUS : layout.OVER_LOWER + 1].min(axis=0) >= layout.ON_CURVE
+    inside = frame.planes[[layout.INSIDE_LIMBUS, layout.UNDER_UPPER, layout.OVER_LOWER]].min(axis=0) >= layout.ON_CURVE
     return (inside & past_pupil & frame.in_image) * np.uint8(255)
 
 
@@ -69,6 +69,7 @@ def variants():
             patch.object(stage, "fit_ring", one_sure_point_a_ray) for stage in (pupil, limbus)
         ],
         "the second fit, to the outline": first_fits(),
+        "the second look": [patch.object(pipeline, "_WORTH_ANOTHER_LOOK", (0, 0))],
         "trying the best three windows": [patch.object(detector, "_LEAST_STRENGTHS", detector._LEAST_STRENGTHS[:1])],
         "the confidence model": [patch.object(pipeline, "confidence", trust_the_detector)],
     }

@@ -46,6 +46,14 @@ class Eyelids:
     lower: Parabola | None
 
 
+def centre_gap(first: Circle, second: Circle) -> float:
+    return hypot(first.x - second.x, first.y - second.y)
+
+
+def overlaps(first: Circle, second: Circle) -> bool:
+    return centre_gap(first, second) < first.radius + second.radius
+
+
 def circle_gap(first: Circle, second: Circle) -> float:
     """The furthest that a point of one lies from the matching point of the other, in pixels."""
-    return hypot(first.x - second.x, first.y - second.y) + abs(first.radius - second.radius)
+    return centre_gap(first, second) + abs(first.radius - second.radius)

@@ -8,6 +8,7 @@ import pytest
 from irispbt.errors import ModelError
 from irispbt.segmentation.model import BUNDLED_MODEL, load_model, save_model
 from irispbt.segmentation.pipeline import segment
+from irispbt.training.rendering import render_eye
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format-1.npz"
 
@@ -23,6 +24,13 @@ def rewrite(path, change):
 def test_a_model_of_format_1_still_loads_and_segments(eye):
     found = segment(eye.grey, load_model(FORMAT_1))
     assert 2 * (found.region & eye.region).sum() / (found.region.sum() + eye.region.sum()) > 0.93
+
+
+def test_a_model_of_format_1_answers_as_it_did_before_its_migration():
+    found = segment(render_eye(4, lamp_offset=0.65, lash_droop=1.0).grey, load_model(FORMAT_1))
+    # From the last code that wrote format 1, at today's threshold for occluders.
+    assert (found.region.sum(), (found.region & ~found.mask).sum()) == pytest.approx((30_944, 709), abs=20)
+    assert found.confidence == pytest.approx(0.9989, abs=0.0003)
 
 
 def test_the_bundled_model_is_small():
@@ -81,8 +89,8 @@ def test_an_edited_array_fails_the_checksum(tmp_path):
 
 
 def test_a_newer_format_asks_for_an_upgrade(tmp_path):
-    path = rewrite(tmp_path / "new.npz", lambda arrays: arrays.update(header=np.array(json.dumps({"format": 2}))))
-    with pytest.raises(ModelError, match=r"new\.npz has format 2.*Upgrade"):
+    path = rewrite(tmp_path / "new.npz", lambda arrays: arrays.update(header=np.array(json.dumps({"format": 3}))))
+    with pytest.raises(ModelError, match=r"new\.npz has format 3.*Upgrade"):
         load_model(path)
 
 

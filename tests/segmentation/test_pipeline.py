@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 
 from irispbt.errors import NoIrisError
 from irispbt.geometry import Circle, Eyelids, circle_gap
-from irispbt.segmentation import eyelids
-from irispbt.segmentation.frame import build_frame
+from irispbt.segmentation import eyelids, pipeline
+from irispbt.segmentation.detector import Detection
+from irispbt.segmentation.frame import OFFSETS, build_frame
 from irispbt.segmentation.model import load_model
 from irispbt.segmentation.pipeline import segment
 from irispbt.segmentation.pyramid import Pyramid
@@ -61,15 +62,50 @@ def test_parabolas_follow_the_lids():
 
 def test_faint_scattered_points_make_no_lid(monkeypatch):
     eye = render_eye(1, upper_lid=1.3, lower_lid=1.3, texture=0.3)
-    found = segment(eye.grey, MODEL)
-    frame = build_frame(Pyramid(eye.grey), found.pupil, found.iris)
+    pupil, limbus = pipeline.find_rings(Pyramid(eye.grey), eye.iris, MODEL.trees, MODEL.thresholds)
+    frame = build_frame(Pyramid(eye.grey), pupil.boundary, limbus)
     murmur = np.random.default_rng(0).uniform(0, 0.2, frame.in_image.shape).astype(np.float32)
     monkeypatch.setattr(eyelids, "probabilities", lambda tree, planes, wanted: murmur * wanted)
     assert eyelids.find_eyelids(frame, MODEL.trees["eyelid"], 0.9) == Eyelids(None, None)
 
 
+def test_no_lid_is_drawn_across_a_wide_open_eye_with_a_bold_pattern():
+    scene = {"upper_lid": 1.2, "lower_lid": 1.1, "texture": 0.3, "texture_reach": 1.2, "lamp": "window"}
+    for seed in range(12):
+        assert_right(render_eye(seed, (320, 260), iris_radius=90, lamp_offset=0.6, **scene))
+
+
+def test_a_dim_camera_beneath_the_eye():
+    pose = {"gaze": (15, -25), "lower_lid": 0.55, "lower_sag": -0.1, "rim": 0.25, "iris_radius": 60}
+    light = {"skin_grey": 70, "sclera_grey": 48, "iris_grey": 22, "pupil_grey": 13, "texture": 0.05, "blur": 1.2}
+    for seed in range(6):
+        assert_right(render_eye(seed, (220, 200), lamp="spot", lamp_offset=0.4, lamp_size=1.4, **pose, **light))
+
+
+@pytest.mark.parametrize(("looks", "kept"), [([0.99], 0.99), ([0.5, 0.99], 0.99), ([0.8, 0.3], 0.8)])
+def test_a_doubtful_eye_gets_a_second_look_and_the_surer_one_is_kept(eye, monkeypatch, looks, kept):
+    confidences = iter(looks)
+    monkeypatch.setattr(pipeline, "confidence", lambda *_: next(confidences))
+    start = Detection(eye.pupil.x, eye.pupil.y, eye.iris.radius, strength=9)
+    assert pipeline.choose_eye(Pyramid(eye.grey), [start], MODEL)[1] == kept
+    assert list(confidences) == []
+
+
+def test_a_second_edge_on_the_lower_lid_is_no_upper_lid(monkeypatch):
+    eye = render_eye(1, upper_lid=1.3, lower_lid=0.9)
+    pupil, limbus = pipeline.find_rings(Pyramid(eye.grey), eye.iris, MODEL.trees, MODEL.thresholds)
+    frame = build_frame(Pyramid(eye.grey), pupil.boundary, limbus)
+    edges = np.zeros(frame.in_image.shape, np.float32)
+    edges[np.searchsorted(OFFSETS, [0.3, 0.8])] = 0.95
+    monkeypatch.setattr(eyelids, "probabilities", lambda tree, planes, wanted: edges * wanted)
+    monkeypatch.setattr(eyelids, "canny_edges", lambda planes, rows: edges > 0)
+    found = eyelids.find_eyelids(frame, MODEL.trees["eyelid"], 0.9)
+    assert found.upper is None
+    assert found.lower is not None
+
+
 def test_the_mask_drops_glints_and_lashes_and_the_region_keeps_them():
-    eye = render_eye(4, lamp_offset=0.65, lash_droop=1.0, wetness=0)
+    eye = render_eye(4, lamp_offset=0.65, lash_droop=1.0, wetness=1)
     found = segment(eye.grey, MODEL)
     glints, lashes = eye.glints & eye.region, eye.lashes & eye.region
     assert found.mask[glints].mean() < 0.05 < 0.9 < found.region[glints].mean()

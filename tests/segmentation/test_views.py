@@ -12,10 +12,14 @@ from irispbt.segmentation.canny import canny_edges
 from irispbt.segmentation.peaks import edge_points, promising_rows
 from irispbt.segmentation.polar import PAD, POSITION_PLANES, RAYS
 from irispbt.segmentation.pyramid import Grid, Pyramid
+from irispbt.segmentation.rings import Ring, RingPoints
 from irispbt.segmentation.tones import tone_curve
 
 PUPIL = Boundary(322, 238, 40, Ellipse(322, 238, 40, 40, 0))
 IRIS = Boundary(320, 240, 110, Ellipse(320, 240, 110, 110, 0))
+# Sure points low on the right and high on the left, a doubtful one beside the first, and one that is off the ring.
+POINTS = np.radians([30, 225, 30, 100]), np.array([1, 1, 1, 0.7]), np.array([1, 1, 0.5, 1])
+LIMBUS = Ring(IRIS, 2.5, 1, RingPoints(IRIS, *POINTS))
 LID = Parabola(0.003, 330, 160)
 
 
@@ -74,9 +78,16 @@ def test_an_edge_point_is_a_peak_of_the_scores_beside_a_candidate():
     np.testing.assert_allclose(points, [[0], [9.25], [0.9]], rtol=1e-6)
 
 
+def test_context_planes_hold_how_much_limbus_was_seen_beyond_each_row(eye):
+    planes = layout.build_frame(Pyramid(eye.grey), PUPIL, LIMBUS).planes
+    rows = np.searchsorted(layout.OFFSETS, [-0.9, 0, 0.9])
+    assert planes[layout.SEEN_ABOVE][np.ix_(rows, [20, -20])].tolist() == [[0, 0], [8, 0], [8, 12]]
+    assert planes[layout.SEEN_BELOW][np.ix_(rows, [20, -20])].tolist() == [[8, 12], [0, 12], [0, 0]]
+
+
 def test_context_planes_hold_distances_to_the_curves(eye):
     pyramid = Pyramid(eye.grey)
-    frame = layout.build_frame(pyramid, PUPIL, IRIS)
+    frame = layout.build_frame(pyramid, PUPIL, LIMBUS)
     region.add_context(frame, Eyelids(LID, None))
     y, x = np.indices(frame.grid.shape) * frame.grid.step + np.array([frame.grid.top, frame.grid.left])[:, None, None]
     distances = {

@@ -36,6 +36,12 @@ def test_a_usable_mask_alone_gives_the_region_and_what_hides_it():
     assert (labels[eye.glints & eye.region] == HIDDEN).mean() > 0.8
 
 
+def test_a_masks_uneven_edge_hides_nothing():
+    eye = render_eye(1, (320, 240), pupil_irregularity=0.02, upper_lid=1.2, lower_lid=1.2)
+    labels = example_from(Sample("eye", "set", "1", eye.grey, mask=eye.region)).labels
+    assert (labels == HIDDEN).sum() < 0.001 * eye.region.sum()
+
+
 def test_a_label_that_is_no_ring_teaches_nothing(eye):
     square = np.zeros_like(eye.region)
     square[100:200, 100:200] = True

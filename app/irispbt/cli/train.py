@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-_STAGES = ("detector", "pupil", "limbus", "eyelid", "region", "occluder")
+from irispbt.stage_names import STAGE_NAMES
 
 
 @click.command()
@@ -18,7 +18,9 @@ _STAGES = ("detector", "pupil", "limbus", "eyelid", "region", "occluder")
 @click.option(
     "--base", type=click.Path(dir_okay=False, path_type=Path), help="The model to take the other stages from."
 )
-@click.option("--stage", "stages", type=click.Choice(_STAGES), multiple=True, help="Train only this stage. Repeatable.")
+@click.option(
+    "--stage", "stages", type=click.Choice(STAGE_NAMES), multiple=True, help="Train only this stage. Repeatable."
+)
 @click.option("--self-train", is_flag=True, help="Also learn from unlabelled eyes, as a first model segments them.")
 @click.option(
     "--rule",
@@ -57,7 +59,7 @@ def train(
 
     cv2.setNumThreads(1)  # the trainer's own threads fill the cores
     base_model = load_model(base) if base else None
-    settings = Settings(name or out.stem, PRESETS[preset], seed, rule == "carried", stages or _STAGES, self_train)
+    settings = Settings(name or out.stem, PRESETS[preset], seed, rule == "carried", stages or STAGE_NAMES, self_train)
     model = train_model(read_folders(folders) + render_samples(rendered, seed), settings, base_model)
     save_model(model, out)
     click.echo(f"Wrote {out}: {model.identity}")

@@ -1,7 +1,5 @@
 """The ten quality measures, following ISO/IEC 29794-6."""
 
-import math
-
 import cv2
 import numpy as np
 
@@ -10,7 +8,7 @@ from irispbt.enrollment.iso_crop import CROP_HEIGHT, CROP_WIDTH
 from irispbt.enrollment.quality import Measures
 from irispbt.enrollment.sharpness import sharpness
 from irispbt.enrollment.zones import survey_zones
-from irispbt.geometry import Boundary, Circle, Ellipse, Eyelids
+from irispbt.geometry import Boundary, Circle, Ellipse, Eyelids, centre_gap
 from irispbt.segmentation.result import Segmentation
 
 _DECIMALS = 3
@@ -30,7 +28,7 @@ def measure(grey: Grey, segmentation: Segmentation) -> Measures:
         "grey_scale_utilisation": entropy(grey),
         "iris_radius": iris.radius,
         "pupil_dilation": 100 * pupil.radius / iris.radius,
-        "concentricity": 100 * max(0, 1 - math.hypot(pupil.x - iris.x, pupil.y - iris.y) / iris.radius),
+        "concentricity": 100 * max(0, 1 - centre_gap(pupil, iris) / iris.radius),
         "margin_adequacy": margin_adequacy(iris, grey.shape[1], grey.shape[0]),
         "sharpness": sharpness(grey),
     }

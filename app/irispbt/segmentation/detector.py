@@ -1,14 +1,14 @@
 """Stage 1: a cascade of AdaBoost classifiers finds the pupil's centre and the iris's rough size."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
 
 from irispbt.arrays import Floats, Mask, Planes, Scores
 from irispbt.compiled import kernel
-from irispbt.geometry import Circle
+from irispbt.geometry import Circle, overlaps
 from irispbt.pbt.inference import probabilities
 from irispbt.pbt.planes import Window, build_planes
 from irispbt.pbt.tree import Tree
@@ -34,6 +34,8 @@ class Detection(Circle):
 
     strength: float
     """The log of the summed odds of the windows that agree on it."""
+    outranked: bool = False
+    """Whether it overlaps a stronger detection, and so is likely a part of that eye."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,7 +114,11 @@ def _detections(hits: Scores) -> list[Detection]:
     clusters = np.zeros((len(_LEAST_STRENGTHS), 4))
     count = _cluster(hits, hits[:, 3].copy(), clusters)
     ranked = sorted((Detection(*cluster) for cluster in clusters[:count].tolist()), key=lambda found: -found.strength)
-    return [found for found, least in zip(ranked, _LEAST_STRENGTHS, strict=False) if found.strength > least]
+    kept = [found for found, least in zip(ranked, _LEAST_STRENGTHS, strict=False) if found.strength > least]
+    return kept[:1] + [
+        replace(found, outranked=any(overlaps(found, stronger) for stronger in kept[:rank]))
+        for rank, found in enumerate(kept[1:], 1)
+    ]
 
 
 @kernel

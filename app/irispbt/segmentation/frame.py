@@ -5,20 +5,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from irispbt.arrays import Mask, Planes, Scores
+from irispbt.arrays import Floats, Mask, Planes, Scores
 from irispbt.compiled import kernel, subroutine
 from irispbt.geometry import Boundary, Circle, Ellipse, Parabola
 from irispbt.pbt.planes import TOP, Window, build_planes
 from irispbt.segmentation.pyramid import Grid, Pyramid
+from irispbt.segmentation.rings import Ring
 from irispbt.segmentation.tones import tone_curve
 
 RADIUS = 44
 """Of the iris, in samples."""
 PAD = 12
 SIDE = 2 * (round(1.2 * RADIUS) + PAD)
-WINDOW = Window(reach=PAD, large_boxes=True, context=12)
+WINDOW = Window(reach=PAD, large_boxes=True, context=14)
 # What is known before the lids are found, and then what is known after.
-DOWNWARD, SIDEWAYS, BLACK_LEVEL, MID_LEVEL, RESOLUTION, PAST_PUPIL, INSIDE_LIMBUS = range(
+DOWNWARD, SIDEWAYS, BLACK_LEVEL, MID_LEVEL, RESOLUTION, PAST_PUPIL, INSIDE_LIMBUS, SEEN_ABOVE, SEEN_BELOW = range(
     WINDOW.first_context, WINDOW.plane_count - 5
 )
 UNDER_UPPER, OVER_LOWER, INSIDE_ALL, LID_EDGE, PUPIL_OTSU = range(WINDOW.plane_count - 5, WINDOW.plane_count)
@@ -26,7 +27,10 @@ ON_CURVE = 64
 """A distance plane's value on its curve. It is higher on the iris's side."""
 PER_SAMPLE = 4
 """A distance plane's change per sample."""
+PER_SURE_POINT = 8
+"""What a sure point on the limbus adds to a plane of what was seen."""
 
+_ON_LIMBUS = 4 * PER_SAMPLE
 _TONES = np.array([6, 64], np.int8)
 _FULL_RESOLUTION = 100  # 90 pixels of radius: no stage looks closer
 
@@ -47,7 +51,8 @@ class Frame:
     """The samples that a tree may be asked about: on the image, and clear of the frame's edge."""
 
 
-def build_frame(pyramid: Pyramid, pupil: Boundary, iris: Boundary) -> Frame:
+def build_frame(pyramid: Pyramid, pupil: Boundary, limbus: Ring) -> Frame:
+    iris, points = limbus.boundary, limbus.points
     grid = Grid.centred(iris.x, iris.y, iris.radius / RADIUS, (SIDE, SIDE))
     grey = pyramid.sample(grid)
     tones = tone_curve(grey, PAD, SIDE - PAD, PAD, SIDE - PAD)
@@ -58,6 +63,10 @@ def build_frame(pyramid: Pyramid, pupil: Boundary, iris: Boundary) -> Frame:
     planes[DOWNWARD : SIDEWAYS + 1] = _POSITIONS
     _draw_ellipse(planes[PAST_PUPIL], grid, pupil.ellipse, 1.0)
     _draw_ellipse(planes[INSIDE_LIMBUS], grid, iris.ellipse, -1.0)
+    column, row = (points.origin.x - grid.left) / grid.step, (points.origin.y - grid.top) / grid.step
+    _draw_limbus_seen(
+        planes, points.angles, points.distances, points.weights, column, row, points.origin.radius / grid.step
+    )
     in_image = np.zeros(grid.shape, bool)
     in_image[_span(grid.top, grid.step, pyramid.height), _span(grid.left, grid.step, pyramid.width)] = True
     return Frame(iris, grid, planes, in_image)
@@ -104,6 +113,28 @@ def _ellipse_distances(plane: Planes, shape: Scores) -> None:
             dx = np.float32(np.int32(column)) - x
             along, across = (dx * cos + dy * sin) * shrink, (dy * cos - dx * sin) * stretch
             plane[row, column] = _to_plane(gain * (np.sqrt(along * along + across * across) - radius))
+
+
+@kernel
+def _draw_limbus_seen(
+    planes: Planes, angles: Floats, distances: Floats, weights: Floats, x: float, y: float, scale: float
+) -> None:
+    """On each side, how much of the limbus was seen above each row, and below it. No lid can hide what was seen."""
+    seen, half = np.zeros((2, SIDE)), SIDE // 2
+    for point in range(len(angles)):
+        reach = scale * distances[point]
+        column, row = int(x + reach * math.cos(angles[point]) + 0.5), int(y + reach * math.sin(angles[point]) + 0.5)
+        if 0 <= column < SIDE and 0 <= row < SIDE and abs(planes[INSIDE_LIMBUS, row, column] - ON_CURVE) < _ON_LIMBUS:
+            seen[column // half, row] += PER_SURE_POINT * weights[point]
+    for plane in range(SEEN_ABOVE, SEEN_BELOW + 1):
+        for side in range(2):
+            total = 0.0
+            for passed in range(SIDE):
+                row = passed if plane == SEEN_ABOVE else SIDE - 1 - passed
+                total += seen[side, row]
+                line, level = planes[plane, row, side * half :], np.int8(min(total, float(TOP)))
+                for column in range(half):
+                    line[column] = level
 
 
 @kernel

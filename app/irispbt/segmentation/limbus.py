@@ -35,10 +35,10 @@ def find_limbus(pyramid: Pyramid, pupil: Circle, rough_radius: float, tree: Tree
 
 
 @kernel
-def _step_peaks(planes: Planes, rows: Mask) -> Mask:
+def _step_peaks(planes: Planes, _rows: Mask) -> Mask:
     """Where the rise in grey along a ray peaks, within the range that the pupil's size allows."""
     smooth, peaks = planes[BOX_3X3], np.zeros(planes.shape[1:], np.bool_)
-    for row in range(PAD, len(rows) - PAD):
+    for row in range(PAD, len(smooth) - PAD):
         if DILATIONS[0] * TOP < planes[_DILATION, row, 0] < DILATIONS[1] * TOP:
             for column in range(smooth.shape[1]):
                 before = smooth[row - 1 + _HALF_STEP, column] - smooth[row - 1 - _HALF_STEP, column]

@@ -9,7 +9,7 @@ from irispbt.arrays import Grey, Mask
 from irispbt.segmentation.frame import PAD
 from irispbt.segmentation.pyramid import Grid
 
-_OCCLUDED = 78
+_OCCLUDED = 85
 """Of 255. Under a half, because a lash left in a template costs more than a little texture left out."""
 
 

@@ -8,7 +8,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from importlib.resources import files
 from pathlib import Path
@@ -21,8 +21,10 @@ from irispbt.errors import ModelError
 from irispbt.pbt.tree import Tree, check_tree
 from irispbt.segmentation import detector, eyelids, limbus, occluders, pupil, region
 from irispbt.segmentation.confidence import SIGNS
+from irispbt.segmentation.migration import trees_from_format_1, weights_from_format_1
+from irispbt.stage_names import EDGE_TREES
 
-FORMAT = 1
+FORMAT = 2
 BUNDLED_MODEL = Path(str(files("irispbt.models"))) / "iris.npz"
 WINDOWS = {
     "detector": detector.WINDOW,
@@ -32,7 +34,6 @@ WINDOWS = {
     "region": region.WINDOW,
     "occluder": occluders.WINDOW,
 }
-EDGE_TREES = ("pupil", "limbus", "eyelid")
 _ARRAYS = [field.name for field in fields(Tree) if field.name != "carries_margin"]
 
 
@@ -47,10 +48,7 @@ class Model:
     @cached_property
     def digest(self) -> str:
         """SHA-256 of the whole content."""
-        content = hashlib.sha256(json.dumps(_header(self), sort_keys=True).encode())
-        for name, array in sorted(_arrays(self).items()):
-            content.update(name.encode() + array.tobytes())
-        return content.hexdigest()
+        return _digest(self, FORMAT)
 
     @property
     def identity(self) -> str:
@@ -76,10 +74,15 @@ def load_model(path: str | os.PathLike[str] = BUNDLED_MODEL) -> Model:
         with zipfile.ZipFile(path) as archive:
             arrays = {Path(name).stem: _read_array(archive, name) for name in archive.namelist()}
         header = json.loads(arrays["header"].item())
-        if header["format"] != FORMAT:
+        if header["format"] not in (1, FORMAT):
             raise ModelError(f"The model {path} has format {header['format']!r}, not {FORMAT}. Upgrade irispbt.")
         model = _assemble(header, arrays)
-        _check(model, header["sha256"])
+        if _digest(model, header["format"]) != header["sha256"]:
+            raise ValueError("its content does not match its checksum")
+        if header["format"] == 1:
+            weights = weights_from_format_1(model.confidence_weights)
+            model = replace(model, trees=trees_from_format_1(model.trees), confidence_weights=weights)
+        _check(model)
     except OSError as error:
         raise ModelError(f"The model {path} cannot be read: {error.strerror or error}.") from error
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, LookupError, TypeError) as error:
@@ -90,6 +93,13 @@ def load_model(path: str | os.PathLike[str] = BUNDLED_MODEL) -> Model:
 def _read_array(archive: zipfile.ZipFile, name: str) -> Any:
     # Read whole first, so that the archive's checksum is tested before NumPy parses anything.
     return np.lib.format.read_array(io.BytesIO(archive.read(name)), allow_pickle=False)
+
+
+def _digest(model: Model, file_format: int) -> str:
+    content = hashlib.sha256(json.dumps(_header(model) | {"format": file_format}, sort_keys=True).encode())
+    for name, array in sorted(_arrays(model).items()):
+        content.update(name.encode() + array.tobytes())
+    return content.hexdigest()
 
 
 def _header(model: Model) -> dict[str, Any]:
@@ -118,9 +128,7 @@ def _assemble(header: dict[str, Any], arrays: dict[str, Any]) -> Model:
     return Model(str(header["name"]), trees, thresholds, np.array(header["confidence_weights"], np.float64))
 
 
-def _check(model: Model, digest: str) -> None:
-    if model.digest != digest:
-        raise ValueError("its content does not match its checksum")
+def _check(model: Model) -> None:
     for stage, window in WINDOWS.items():
         check_tree(model.trees[stage], window.plane_count, window.reach)
     if model.confidence_weights.shape != (SIGNS,) or not np.isfinite(model.confidence_weights).all():

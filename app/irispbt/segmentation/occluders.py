@@ -18,8 +18,10 @@ from irispbt.segmentation.pyramid import Grid, Pyramid
 from irispbt.segmentation.tones import tone_curve
 
 _REACH = 8
-WINDOW = Window(reach=_REACH, large_boxes=False, context=6)
-UNDER_LID, _INSIDE, _SURROUND, _MID_LEVEL, _RESOLUTION, LASH_OTSU = range(WINDOW.first_context, WINDOW.plane_count)
+WINDOW = Window(reach=_REACH, large_boxes=False, context=7)
+UNDER_LID, _INSIDE, _SURROUND, _MID_LEVEL, _RESOLUTION, UNTONED, LASH_OTSU = range(
+    WINDOW.first_context, WINDOW.plane_count
+)
 _ZOOM = 2  # a lash is too thin for the frame's samples
 _CROP = layout.PAD - WINDOW.reach // _ZOOM + 3
 _SIDE = _ZOOM * (layout.SIDE - 2 * _CROP)
@@ -41,6 +43,8 @@ def close_up(pyramid: Pyramid, frame: Frame, region: Grey) -> CloseUp:
     planes = build_planes(grey, tone_curve(grey, corner, _SIDE - corner, corner, _SIDE - corner), WINDOW)
     band, wanted = _enlarge_context(frame.planes, region.view(np.int8), planes)
     planes[_MID_LEVEL : _RESOLUTION + 1] = frame.planes[layout.MID_LEVEL : layout.RESOLUTION + 1, :1, :1]
+    # The tone curve leaves a glint little whiter than a pale iris.
+    np.right_shift(grey, 1, out=planes[UNTONED].view(np.uint8))
     compare_to_band(planes[PIXEL].ravel(), band.ravel(), _SHADOW_ALLOWANCE, planes[LASH_OTSU].ravel())
     return CloseUp(grid, planes, wanted)
 

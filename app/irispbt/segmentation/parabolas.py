@@ -27,17 +27,29 @@ _OVERLAP = 0.6  # a drooping or rolled upper lid reaches this far below the cent
 _SMALLEST_GAP = 0.15
 
 
-def fit_lids(iris: Circle, x: Floats, y: Floats, weights: Floats, sure: float = 0.5) -> Eyelids:
-    """Both lids, from points in iris radii about the iris's centre."""
+def fit_lids(
+    iris: Circle, x: Floats, y: Floats, weights: Floats, sure: float = 0.5, lowest: tuple[float, float] = (1.0, 1.0)
+) -> Eyelids:
+    """Both lids, from points in iris radii about the iris's centre.
+
+    `lowest` is how far down the upper lid may come, left of the centre and right of it.
+    """
     curves = np.zeros((2, 3))
-    _fit_both(x, y, weights, sure, _PRIORS, _LIMITS, curves)
+    _fit_both(x, y, weights, sure, lowest, _PRIORS, _LIMITS, curves)
     upper, lower = curves.tolist()
     return Eyelids(_in_image(iris, 1, *upper), _in_image(iris, -1, *lower))
 
 
 @kernel
 def _fit_both(
-    x: Floats, y: Floats, weights: Floats, sure: float, priors: Floats, limits: Floats, curves: Floats
+    x: Floats,
+    y: Floats,
+    weights: Floats,
+    sure: float,
+    lowest: tuple[float, float],
+    priors: Floats,
+    limits: Floats,
+    curves: Floats,
 ) -> None:
     """The lower lid first, and then the upper from the points well above it. A lid that is not found has no bend."""
     system, voters, lower = np.zeros((len(x), 4)), np.zeros(len(x)), curves[1]
@@ -46,7 +58,8 @@ def _fit_both(
             system[point, 0], system[point, 1], system[point, 2] = x[point] ** 2, x[point], 1.0
             system[point, 3] = -y[point] if lid else y[point]
             lower_y = -((lower[0] * x[point] + lower[1]) * x[point] + lower[2]) if lower[0] else np.inf
-            is_voter = y[point] > 0 if lid else y[point] < min(_OVERLAP, lower_y - _SMALLEST_GAP)
+            side_limit = lowest[0] if x[point] < 0 else lowest[1]
+            is_voter = y[point] > 0 if lid else y[point] < min(_OVERLAP, lower_y - _SMALLEST_GAP, side_limit)
             voters[point] = weights[point] * is_voter
         curve, support = curves[lid], 0.0
         if vote(system, voters, sure, priors[2], limits[lid], _TOLERANCE, curve):

@@ -1,15 +1,14 @@
 """The paper's stages in order, and the decision to answer or refuse."""
 
-import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
 from irispbt.arrays import Floats, Grey
 from irispbt.errors import NoIrisError
-from irispbt.geometry import Circle
+from irispbt.geometry import Circle, centre_gap, overlaps
 from irispbt.pbt.tree import Tree
 from irispbt.segmentation.confidence import confidence, gather_signs
 from irispbt.segmentation.detector import Detection, detect
@@ -31,8 +30,11 @@ SMALLEST_RADIUS = 18.5
 LEAST_CONFIDENCE = 0.75
 """A wrong template is taken to cost three times as much as another capture."""
 _PLAUSIBLE = 0.1  # confidence below which a refusal says `not_found`
+_WORTH_ANOTHER_LOOK = 0.02, 0.9  # confidences
+_SURELY_AN_EYE = 6.0  # detector strength; a second look at a mere object is one more chance to take it for an eye
 _CERTAIN = 0.98  # confidence above which no other window on the same eye is tried
-_LEAST_VISIBLE = 0.25  # share of the ring between the circles
+# Shares of the ring between the circles: the least for an answer, and below which doubt is blamed on the lids.
+_LEAST_VISIBLE, _HALF_HIDDEN = 1 / 3, 0.5
 # Sure edge points on a ring, below which the later stages are not worth running.
 _LEAST_PUPIL_SUPPORT, _LEAST_LIMBUS_SUPPORT = 8.0, 5.0
 _RECENTRE = 0.15  # pupil radii off the strip's origin, past which it is unwrapped again
@@ -69,12 +71,14 @@ def choose_eye(pyramid: Pyramid, detections: list[Detection], model: Model) -> t
     """Check the detections with the boundary trees, and return the one good eye with its confidence."""
     best, most = None, 0.0
     for detection in detections:
-        if best and most > _CERTAIN and _overlaps(detection, best.shapes.iris):
+        if best and most > _CERTAIN and overlaps(detection, best.shapes.iris):
             continue
         if (eye := examine(pyramid, detection, model)) is None:
             continue
         sureness = confidence(eye.signs, model.confidence_weights)
-        if best and min(most, sureness) >= LEAST_CONFIDENCE and not _overlaps(eye.shapes.iris, best.shapes.iris):
+        if detection.strength > _SURELY_AN_EYE and _WORTH_ANOTHER_LOOK[0] < sureness < _WORTH_ANOTHER_LOOK[1]:
+            eye, sureness = _look_again(pyramid, detection, eye, sureness, model)
+        if best and min(most, sureness) >= LEAST_CONFIDENCE and not overlaps(eye.shapes.iris, best.shapes.iris):
             raise NoIrisError("multiple_eyes")
         if sureness > most:
             best, most = eye, sureness
@@ -82,22 +86,31 @@ def choose_eye(pyramid: Pyramid, detections: list[Detection], model: Model) -> t
         raise NoIrisError("not_found")
     if best.shapes.iris.radius < SMALLEST_RADIUS:
         raise NoIrisError("too_small")
-    if best.visible < _LEAST_VISIBLE * (1 if most >= LEAST_CONFIDENCE else 2):
+    if best.visible < (_LEAST_VISIBLE if most >= LEAST_CONFIDENCE else _HALF_HIDDEN):
         raise NoIrisError("occluded")
     if most < LEAST_CONFIDENCE:
         raise NoIrisError("uncertain")
     return best, most
 
 
+def _look_again(pyramid: Pyramid, detection: Detection, eye: Eye, sureness: float, model: Model) -> tuple[Eye, float]:
+    """Start from the limbus that was found, which is often plainer than a faint pupil. Keep the surer result."""
+    iris = eye.shapes.iris
+    other = examine(pyramid, replace(detection, x=iris.x, y=iris.y, radius=iris.radius), model)
+    if other and (other_sureness := confidence(other.signs, model.confidence_weights)) > sureness:
+        return other, other_sureness
+    return eye, sureness
+
+
 def examine(pyramid: Pyramid, detection: Detection, model: Model) -> Eye | None:
     if (rings := find_rings(pyramid, detection, model.trees, model.thresholds)) is None:
         return None
     pupil, limbus = rings
-    frame = build_frame(pyramid, pupil.boundary, limbus.boundary)
+    frame = build_frame(pyramid, pupil.boundary, limbus)
     eyelids = find_eyelids(frame, model.trees["eyelid"], model.thresholds["eyelid"])
     region = find_region(frame, eyelids, model.trees["region"])
     shapes = fit_outline(frame, region, pupil.boundary)
-    if shapes is None or _distance(shapes.pupil, shapes.iris) + shapes.pupil.radius >= shapes.iris.radius:
+    if shapes is None or centre_gap(shapes.pupil, shapes.iris) + shapes.pupil.radius >= shapes.iris.radius:
         return None
     return Eye(frame, region, shapes, *gather_signs(detection, pupil, limbus, frame, region, shapes))
 
@@ -108,7 +121,7 @@ def find_rings(
     """The pupil and the limbus. Each is sought once more if it lies far from where its strip expected it."""
     pupil_tree, limbus_tree = ((trees[stage], thresholds[stage]) for stage in ("pupil", "limbus"))
     pupil = find_pupil(pyramid, start, *pupil_tree)
-    if pupil and _distance(pupil.boundary, start) > _RECENTRE * pupil.boundary.radius:
+    if pupil and centre_gap(pupil.boundary, start) > _RECENTRE * pupil.boundary.radius:
         pupil = find_pupil(pyramid, Circle(pupil.boundary.x, pupil.boundary.y, start.radius), *pupil_tree)
     if pupil is None or pupil.support < _LEAST_PUPIL_SUPPORT:
         return None
@@ -131,11 +144,3 @@ def warm_up(model: Model) -> None:
     # Handed the eye's place, since a model may rightly doubt a drawing.
     if eye := examine(pyramid, Detection(160, 120, 60, 0), model):
         find_occluders(close_up(pyramid, eye.frame, eye.region), model.trees["occluder"])
-
-
-def _distance(first: Circle, second: Circle) -> float:
-    return math.hypot(first.x - second.x, first.y - second.y)
-
-
-def _overlaps(first: Circle, second: Circle) -> bool:
-    return _distance(first, second) < first.radius + second.radius

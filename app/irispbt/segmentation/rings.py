@@ -55,6 +55,7 @@ class Ring:
     """The summed weight of the points that agree with it."""
     dissent: float
     """Of those that do not."""
+    points: RingPoints
 
 
 def fit_ring(points: RingPoints, rules: RingRules, sure: float = 0.5) -> Ring | None:
@@ -77,7 +78,8 @@ def fit_ring(points: RingPoints, rules: RingRules, sure: float = 0.5) -> Ring | 
     )
     if round_shape is None or ellipse is None:
         return None
-    return Ring(Boundary(round_shape.x, round_shape.y, round_shape.semi_major, ellipse), support, everyone - support)
+    boundary = Boundary(round_shape.x, round_shape.y, round_shape.semi_major, ellipse)
+    return Ring(boundary, support, everyone - support, points)
 
 
 @kernel

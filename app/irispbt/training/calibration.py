@@ -5,16 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from irispbt.arrays import Floats, Mask
-from irispbt.geometry import circle_gap
 from irispbt.segmentation.confidence import SIGNS
 from irispbt.segmentation.detector import detect
 from irispbt.segmentation.model import Model
 from irispbt.segmentation.pipeline import Eye, examine
 from irispbt.segmentation.pyramid import Pyramid
 from irispbt.training.example import OUTSIDE, Example
+from irispbt.training.tolerances import WRONG_CIRCLE, WRONG_F1, circle_miss, f1_score
 
-# A result is right if its circles are this close, in iris radii, and its region overlaps the label this well.
-_PUPIL_GAP, _IRIS_GAP, _LEAST_F1 = 0.2, 0.4, 0.75
 _RIDGE = 1.0
 _NEWTON_STEPS = 25
 
@@ -51,13 +49,9 @@ def _logistic_regression(inputs: Floats, labels: Mask) -> Floats:
 def _is_right(eye: Eye, view: Example) -> bool:
     if (truth := view.truth) is None:
         return False
-    radius = truth.iris.radius
-    if (
-        circle_gap(eye.shapes.pupil, truth.pupil) > _PUPIL_GAP * radius
-        or circle_gap(eye.shapes.iris, truth.iris) > _IRIS_GAP * radius
-    ):
+    if circle_miss(truth.pupil, truth.iris, eye.shapes.pupil, eye.shapes.iris) > WRONG_CIRCLE:
         return False
     if view.labels is None:
         return True
     labelled, found = (eye.frame.grid.sample(view.labels) != OUTSIDE) & eye.frame.in_image, eye.region > 127
-    return bool(2 * (labelled & found).sum() >= _LEAST_F1 * (labelled.sum() + found.sum()))
+    return f1_score(labelled, found) >= WRONG_F1

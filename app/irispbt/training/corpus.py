@@ -11,7 +11,8 @@ from irispbt.training.augmentation import augment
 from irispbt.training.example import Example
 
 _HELD_OUT_SHARE = 0.1
-_BALANCE = 0.7  # a source is drawn from in proportion to its size to this power
+BALANCE = 0.7
+"""A source is drawn from in proportion to its size to this power."""
 
 
 class Origin(NamedTuple):
@@ -43,10 +44,12 @@ class Corpus:
     def where(self, keep: Callable[[Example], bool]) -> "Corpus":
         return Corpus([(origin, example) for origin, example in self.entries if keep(example)])
 
-    def views(self, favour: Callable[[Example], float] = lambda _: 1) -> Callable[[np.random.Generator], Example]:
+    def views(
+        self, favour: Callable[[Example], float] = lambda _: 1, balance: float = BALANCE
+    ) -> Callable[[np.random.Generator], Example]:
         """A function that draws an example and augments it."""
         sizes = Counter(origin.source for origin, _ in self.entries)
         running = np.cumsum(
-            [favour(example) * sizes[origin.source] ** (_BALANCE - 1) for origin, example in self.entries]
+            [favour(example) * sizes[origin.source] ** (balance - 1) for origin, example in self.entries]
         )
         return lambda rng: augment(self.entries[int(np.searchsorted(running, rng.random() * running[-1]))][1], rng)

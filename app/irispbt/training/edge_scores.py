@@ -9,9 +9,10 @@ from irispbt.pbt.inference import probabilities
 from irispbt.segmentation import eyelids
 from irispbt.segmentation.canny import canny_edges
 from irispbt.segmentation.limbus import limbus_strip
-from irispbt.segmentation.model import EDGE_TREES, Model
+from irispbt.segmentation.model import Model
 from irispbt.segmentation.pupil import pupil_strip
 from irispbt.segmentation.pyramid import Pyramid
+from irispbt.stage_names import EDGE_TREES
 from irispbt.training.example import Example, example_from
 from irispbt.training.sample import Sample
 from irispbt.training.stages.eyelids import distance_to_lid

@@ -18,7 +18,7 @@ from irispbt.segmentation.model import WINDOWS, Model
 from irispbt.training.boosting.growth import Budget, Design, grow_tree
 from irispbt.training.boosting.mining import Lesson
 from irispbt.training.calibration import fit_confidence, outcomes
-from irispbt.training.corpus import Corpus, Origin
+from irispbt.training.corpus import BALANCE, Corpus, Origin
 from irispbt.training.edge_scores import score_candidates
 from irispbt.training.example import Example, example_from
 from irispbt.training.precision import precise_threshold
@@ -28,6 +28,8 @@ from irispbt.training.self_training import is_unlabelled, model_labelled
 from irispbt.training.stages import detector, eyelids, pixels, rings
 from irispbt.training.stages.lead_in import Trees
 
+_MOST_CALIBRATION_VIEWS = 12_000
+
 
 @dataclass(frozen=True)
 class Stage:
@@ -35,6 +37,7 @@ class Stage:
     teach: Callable[[Example, Trees, np.random.Generator], Lesson | None]
     favour: Callable[[Example], float]
     """How much likelier than usual an example is to be drawn; 0 if its labels cannot teach this stage."""
+    balance: float = BALANCE
 
 
 def _any_label(example: Example) -> float:
@@ -55,6 +58,7 @@ STAGES = {
         pixels.OCCLUDER_DESIGN,
         pixels.teach_occluders,
         lambda example: _has_region(example) + 2 * example.marks_occluders,
+        balance=0.1,  # real lashes are seldom labelled, so a small set that marks them counts nearly as much as any
     ),
 }
 
@@ -89,9 +93,8 @@ def train_model(samples: Sequence[Sample], settings: Settings, base: Model | Non
         edges = score_candidates((example for _, example in held_out.entries), trees)
         thresholds = {name: precise_threshold(*scored) for name, scored in edges.items()}
         model = Model(settings.name, trees, thresholds, np.zeros(SIGNS))
-        return replace(
-            model, confidence_weights=_calibrate(model, held_out, _view_count(fitting, settings), settings.seed, pool)
-        )
+        views = min(2 * _view_count(fitting, settings), _MOST_CALIBRATION_VIEWS)
+        return replace(model, confidence_weights=_calibrate(model, held_out, views, settings.seed, pool))
 
 
 def _read_labels(samples: Sequence[Sample], pool: Executor) -> Corpus:
@@ -128,7 +131,8 @@ def _train_stage(name: str, corpus: Corpus, trees: Trees, settings: Settings, po
     ]
     # A cascade is nothing but one margin carried on, so the setting applies to the trees alone.
     budget = Budget(views, preset.features, preset.effort, settings.carry_margin or name == "detector")
-    draw, rng = corpus.views(stage.favour), np.random.default_rng([settings.seed, list(STAGES).index(name)])
+    draw = corpus.views(stage.favour, stage.balance)
+    rng = np.random.default_rng([settings.seed, list(STAGES).index(name)])
     with tqdm(desc=name, total=views * len(levels), unit="view", disable=None) as progress:
         return grow_tree(
             WINDOWS[name],

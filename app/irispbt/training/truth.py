@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from irispbt.arrays import Floats, Mask
-from irispbt.geometry import Boundary, Circle, Ellipse, Eyelids
+from irispbt.geometry import Boundary, Circle, Ellipse, Eyelids, centre_gap
 from irispbt.segmentation.parabolas import fit_lids
 from irispbt.segmentation.rings import RingPoints, RingRules, fit_ring
 
@@ -16,6 +16,7 @@ _PUPIL_RULES = RingRules(tolerance=0.12, furthest_centre=0.7, pull_to_origin=0.0
 _LIMBUS_RULES = RingRules(tolerance=0.05, furthest_centre=0.25, pull_to_origin=0.6, pull_to_round=0.4)
 _ON_RING = 0.03  # iris radii
 _POINTS_PER_FIT = 160
+_SLIVER = 5  # pixels
 _SURELY_OPEN = math.radians(-10), math.radians(35)  # below the horizontal: where lids seldom hide the limbus
 
 
@@ -69,7 +70,7 @@ def truth_from_region(region: Mask) -> Truth | None:
     furthest = float(np.percentile(distances[~on_pupil], 85))
     outer = edge[~on_pupil & (distances > 0.75 * furthest)]
     iris = _fit(outer, Circle(pupil.x, pupil.y, furthest), _LIMBUS_RULES, favour_sides=True)
-    if iris is None or math.hypot(iris.x - pupil.x, iris.y - pupil.y) + pupil.radius >= iris.radius:
+    if iris is None or centre_gap(iris, pupil) + pupil.radius >= iris.radius:
         return None
     on_limbus = _outside(edge, iris.ellipse) > -_ON_RING * iris.radius
     return Truth(pupil, iris, edge[on_pupil], edge[on_limbus], edge[~on_pupil & ~on_limbus], True)
@@ -82,7 +83,10 @@ def region_from_mask(mask: Mask) -> Mask:
         return mask
     rows, columns = np.ogrid[: mask.shape[0], : mask.shape[1]]
     clear_of_pupil = np.hypot(columns - truth.pupil.x, rows - truth.pupil.y) > truth.pupil.radius
-    return np.asarray(mask | (hull & clear_of_pupil))
+    # A drawn edge is never quite convex or round, and the slivers that leaves are no occluders.
+    pen = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (_SLIVER, _SLIVER))
+    cut_out = cv2.morphologyEx((hull & clear_of_pupil & ~mask).view(np.uint8), cv2.MORPH_OPEN, pen)
+    return np.asarray(cv2.morphologyEx(np.maximum(mask, cut_out), cv2.MORPH_CLOSE, pen) > 0)
 
 
 def convex_hull(mask: Mask) -> Mask:

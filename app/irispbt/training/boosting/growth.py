@@ -33,7 +33,6 @@ class Design:
 
     levels: tuple[Level, ...]
     sure: tuple[float, float] = (_PURE, 1 - _PURE)
-    positive_weight: float = 1
     pixels_per_image: int = 40
 
 
@@ -61,9 +60,7 @@ def grow_tree(
     pool_boxes = feature_pool(window, rng)
     for depth, level in enumerate(design.levels):
         boxes = _features_to_try(window, pool_boxes, tree, budget.features, rng)
-        mined = mine(
-            tree, teach, boxes, budget.images, design.pixels_per_image, design.positive_weight, rng, pool, advance
-        )
+        mined = mine(tree, teach, boxes, budget.images, design.pixels_per_image, rng, pool, advance)
         edges = _bin(mined.values, pool)
         # With a carried margin the last level's nodes answer for themselves; the plain rule needs leaves to do it.
         is_last = budget.carry_margin and depth == len(design.levels) - 1
@@ -74,9 +71,7 @@ def grow_tree(
         leaves = list(range(grown, len(tree.nodes)))
         del mined
     if not budget.carry_margin:
-        mined = mine(
-            tree, teach, boxes[:1], budget.images // 2, design.pixels_per_image, design.positive_weight, rng, pool, int
-        )
+        mined = mine(tree, teach, boxes[:1], budget.images // 2, design.pixels_per_image, rng, pool, int)
         for node in leaves:
             tree = _with_share(tree, node, mined)
     return tree

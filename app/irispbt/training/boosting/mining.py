@@ -24,6 +24,8 @@ class Lesson:
     planes: Planes
     known: Mask
     positive: Mask
+    positive_weight: Scores | float = 1
+    """What a positive pixel counts for, against 1 for a negative: one figure, or one for each pixel."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +45,6 @@ def mine(
     boxes: Boxes,
     images: int,
     per_image: int,
-    positive_weight: float,
     rng: np.random.Generator,
     pool: Executor,
     advance: Callable[[int], object],
@@ -55,7 +56,7 @@ def mine(
     def work(first: int) -> list[Mined]:
         streams = map(np.random.default_rng, seeds[first : first + _IMAGES_PER_TASK])
         lessons = ((teach(stream), stream) for stream in streams)
-        picks = (_pick(tree, lesson, boxes, per_image, positive_weight, stream) for lesson, stream in lessons if lesson)
+        picks = (_pick(tree, lesson, boxes, per_image, stream) for lesson, stream in lessons if lesson)
         return [picked for picked in picks if picked]
 
     starts = range(0, images, _IMAGES_PER_TASK)
@@ -71,15 +72,14 @@ def mine(
     return Mined(values[:, :count], np.concatenate(labels), np.hstack(list(_capped(weights))), np.hstack(margins))
 
 
-def _pick(
-    tree: Tree, lesson: Lesson, boxes: Boxes, count: int, positive_weight: float, rng: np.random.Generator
-) -> Mined | None:
+def _pick(tree: Tree, lesson: Lesson, boxes: Boxes, count: int, rng: np.random.Generator) -> Mined | None:
     scores = probabilities(tree, lesson.planes, lesson.known)
     positions = np.flatnonzero(lesson.known & (scores >= tree.sure[0]) & (scores <= tree.sure[1]))
     if not len(positions):
         return None
     labels = lesson.positive.ravel()[positions]
-    worth = np.where(labels, np.float32(positive_weight), np.float32(1))
+    positive_weights = np.broadcast_to(np.float32(lesson.positive_weight), scores.shape).flat[positions]
+    worth = np.where(labels, positive_weights, np.float32(1))
     need = worth * (np.abs(labels - scores.ravel()[positions]) + np.float32(_EASY_SHARE))
     chosen = np.unique(draw_by_weight(need, count, rng))
     chance = np.minimum(need[chosen] * (count / need.sum()), 1)

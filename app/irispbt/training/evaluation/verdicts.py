@@ -7,15 +7,11 @@ import numpy as np
 from irispbt.arrays import Mask
 from irispbt.enrollment.eyelids import opening
 from irispbt.errors import NoIrisError, Reason
-from irispbt.geometry import Circle, circle_gap
 from irispbt.segmentation.result import Segmentation
 from irispbt.training.sample import Sample
+from irispbt.training.tolerances import WRONG_CIRCLE, WRONG_F1, circle_miss, f1_score
 
 Answer = Segmentation | NoIrisError
-
-_PUPIL_TOLERANCE, _IRIS_TOLERANCE = 0.1, 0.2  # iris radii within which a circle is located
-_WRONG_CIRCLE = 2  # tolerances
-_WRONG_F1 = 0.75
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,22 +38,17 @@ def judge(sample: Sample, answer: Answer) -> Verdict:
     f1 = e1 = region_f1 = geometry_f1 = located = wrong = None
 
     if sample.pupil and sample.iris:
-        miss = _circle_miss(sample.pupil, sample.iris, found) if found else np.inf
-        located, wrong = miss <= 1, found is not None and miss > _WRONG_CIRCLE
+        miss = circle_miss(sample.pupil, sample.iris, found.pupil, found.iris) if found else np.inf
+        located, wrong = miss <= 1, found is not None and miss > WRONG_CIRCLE
     if sample.region is not None:
         geometry_f1 = f1_score(sample.region, geometric_region(found) if found else nothing)
     for label, predicted in ((sample.region, region), (sample.mask, mask)):
         if label is not None:
             region_f1, f1, e1 = f1, f1_score(label, predicted), float(np.mean(label != predicted))
-            wrong = bool(wrong) or (found is not None and f1 < _WRONG_F1)
+            wrong = bool(wrong) or (found is not None and f1 < WRONG_F1)
 
     confidence = found.confidence if found else None
     return Verdict(sample, refusal, confidence, f1, e1, region_f1, geometry_f1, located, wrong)
-
-
-def f1_score(label: Mask, predicted: Mask) -> float:
-    """`label` must not be empty."""
-    return float(2 * np.count_nonzero(label & predicted) / (np.count_nonzero(label) + np.count_nonzero(predicted)))
 
 
 def geometric_region(found: Segmentation) -> Mask:
@@ -68,9 +59,3 @@ def geometric_region(found: Segmentation) -> Mask:
     top, bottom = opening(found.eyelids, x)
     region: Mask = in_iris & ~in_pupil & (y >= top) & (y <= bottom)
     return region
-
-
-def _circle_miss(pupil: Circle, iris: Circle, found: Segmentation) -> float:
-    """The worse circle's gap from its label, in tolerances."""
-    gaps = circle_gap(pupil, found.pupil) / _PUPIL_TOLERANCE, circle_gap(iris, found.iris) / _IRIS_TOLERANCE
-    return float(max(gaps) / iris.radius)

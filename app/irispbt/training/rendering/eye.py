@@ -52,7 +52,7 @@ def render_eye(seed: int, size: tuple[int, int] = (640, 480), scene: Scene = _OR
     grey: Layer = face.grey * _lighting(canvas, scene, light_rng)
 
     lamp_at = complex(*scene.pupil_offset) + scene.lamp_offset * np.exp(2j * np.pi * light_rng.random()).item()
-    glints = lamp_reflection(canvas, scene.lamp, lamp_at, light_rng) * face.aperture
+    glints = lamp_reflection(canvas, scene.lamp, lamp_at, light_rng, scene.lamp_size) * face.aperture
     glints = np.maximum(glints, wet_sparkles(canvas, scene, opening, light_rng))
     glints = np.maximum(glints, skin_sheen(canvas, scene, light_rng) * ~face.aperture)
     grey = mix(grey, 270, glints)

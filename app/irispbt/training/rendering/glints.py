@@ -26,7 +26,7 @@ def draw_spots(canvas: Canvas, centres: Points, radii: Layer, stretch: float = 1
     return coverage
 
 
-def lamp_reflection(canvas: Canvas, lamp: Lamp, centre: complex, rng: np.random.Generator) -> Layer:
+def lamp_reflection(canvas: Canvas, lamp: Lamp, centre: complex, rng: np.random.Generator, size: float = 1) -> Layer:
     match lamp:
         case "none":
             return canvas.blank()
@@ -40,7 +40,7 @@ def lamp_reflection(canvas: Canvas, lamp: Lamp, centre: complex, rng: np.random.
             count = rng.choice([6, 8, 8, 12])
             offsets = rng.uniform(0.13, 0.21) * np.exp(2j * np.pi * (np.arange(count) + rng.random()) / count)
             radius = rng.uniform(0.025, 0.045)
-    radii = radius * rng.uniform(0.85, 1.15, len(offsets))
+    radii = size * radius * rng.uniform(0.85, 1.15, len(offsets))
     return draw_spots(canvas, centre + offsets, radii, rng.uniform(0.85, 1.25), rng.uniform(0.03, 0.2))
 
 

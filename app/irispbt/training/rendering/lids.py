@@ -62,7 +62,8 @@ class Opening:
         half_width = rng.uniform(2.0, 2.6)
         middle = float(np.clip(rng.normal(0, 0.15) - _EYEBALL_RADIUS * np.sin(np.radians(scene.gaze[0])), -0.9, 0.9))
         tilt = rng.normal(0, 0.09)
-        corners = scene.lower_lid - rng.uniform(0.3, 0.85)
+        usual_sag = rng.uniform(0.3, 0.85)
+        corners = scene.lower_lid - (usual_sag if scene.lower_sag is None else scene.lower_sag)
         at_iris = -middle / half_width
 
         def lid(side: int, v_at_iris: float, skew: float) -> Lid:

@@ -43,8 +43,12 @@ class Scene:
     upper_lid: float = 0.88
     """The margin's height above the iris's centre; `lower_lid` is the depth below it."""
     lower_lid: float = 0.97
+    lower_sag: float | None = None
+    """How far the lower margin hangs below the corners; from beneath it arches above them. None is random."""
     openness: float = 1.0
     """1 leaves the lids where they are set; 0 brings the upper one down onto the lower."""
+    rim: float | None = None
+    """The width of the upper lid's bare margin, which shows most from beneath. None is random."""
     lid_shadow: float = 0.22
     """The share of light lost just under the upper lid."""
     lash_line: float = 0.4
@@ -76,6 +80,8 @@ class Scene:
     """What the cornea reflects."""
     lamp_offset: float = 0.14
     """That reflection's distance from the pupil's centre."""
+    lamp_size: float = 1.0
+    """A lamp near the eye has a larger reflection than the usual 1."""
     wetness: float = 0.3
     """From 0 to 1: how much the lids' rims and the skin sparkle."""
     spectacles: bool = False

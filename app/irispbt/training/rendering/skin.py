@@ -32,6 +32,8 @@ def paint_face(canvas: Canvas, scene: Scene, opening: Opening, eyeball: Layer, r
     along = step(1.05 - np.abs(position), 0.15)
     upper_rim, lower_rim = rng.uniform(0.02, 0.2) * scene.openness, rng.uniform(0.1, 0.26)
     fold = rng.uniform(0.35, 0.9)
+    if scene.rim is not None:
+        upper_rim = scene.rim * scene.openness
     if scene.hood is not None:
         fold, upper_rim = scene.hood, scene.hood * rng.uniform(0.2, 0.8)
     past_fold = above - fold * (1 + rng.normal(0, 0.2) * np.clip(position, -1, 1))

@@ -9,7 +9,9 @@ from irispbt.training.rendering.scene import Lamp, Scene
 _CLOSED_SHARE = 0.06
 _VISIBLE_SHARE = 0.22
 _SCANNER_SHARE = 0.2
+_HEADSET_SHARE = 0.25
 _TIGHT_SHARE = 0.25
+_REFRACTION = 0.22  # iris radii that the cornea moves the pupil's image, per radian of gaze
 
 Shot = tuple[tuple[int, int], Scene]
 """A frame's (width, height) and what it shows."""
@@ -46,8 +48,12 @@ def hard_shot(rng: np.random.Generator) -> Shot:
         scene = _in_visible_light(scene, rng)
     elif look < _VISIBLE_SHARE + _SCANNER_SHARE:
         scene = _through_contrasty_scanner(scene, rng)
+    elif look < _VISIBLE_SHARE + _SCANNER_SHARE + _HEADSET_SHARE:
+        scene = _from_a_headset(scene, rng)
     else:
         scene = _in_near_infrared(scene, rng)
+    shift = np.add(scene.pupil_offset, _REFRACTION * (1 - scene.dilation) * np.radians(scene.gaze) * rng.uniform(0, 2))
+    scene = replace(scene, pupil_offset=tuple(shift.tolist()))
     if rng.random() < _CLOSED_SHARE:
         scene = replace(scene, openness=0.0, lower_lid=rng.uniform(0.1, 0.6), lash_droop=rng.uniform(0.6, 1.1))
 
@@ -132,6 +138,36 @@ def _through_contrasty_scanner(scene: Scene, rng: np.random.Generator) -> Scene:
         lash_darkness=rng.uniform(0.85, 1),
         wetness=rng.uniform(0.3, 1),
         sharpening=rng.uniform(0.4, 1.6),
+    )
+
+
+def _from_a_headset(scene: Scene, rng: np.random.Generator) -> Scene:
+    """A small, dim camera close beneath the eye, whose lamp lights the cheek better than the eyeball."""
+    skin = 45 * 2 ** rng.uniform(0, 2.2)
+    sclera = skin * rng.uniform(0.5, 1.05)
+    iris = sclera * rng.uniform(0.3, 0.75)
+    return replace(
+        _in_near_infrared(scene, rng),
+        dilation=rng.triangular(0.16, 0.42, 0.7),
+        gaze=(rng.triangular(-42, 0, 42), rng.triangular(-38, -15, 10)),
+        upper_lid=rng.triangular(0.45, 0.8, 1.15),
+        lower_lid=rng.triangular(0.35, 0.65, 1.15),
+        lower_sag=rng.uniform(-0.25, 0.45),
+        rim=rng.uniform(0.08, 0.35),
+        hood=scene.hood if rng.random() < 0.3 else None,
+        lash_droop=rng.uniform(-0.3, 0.3) if rng.random() < 0.8 else scene.lash_droop,
+        skin_grey=skin,
+        sclera_grey=sclera,
+        iris_grey=iris,
+        pupil_grey=iris * rng.uniform(0.35, 0.85),
+        limbal_ring=rng.uniform(0, 0.25),
+        texture=rng.uniform(0.02, 0.1),
+        shading=rng.uniform(0.12, 0.35),
+        lamp=_lamp({"spot": 0.75, "pair": 0.15, "ring": 0.1}, rng),
+        lamp_offset=rng.uniform(0.1, 0.65),
+        lamp_size=rng.uniform(1, 1.6),
+        blur=rng.uniform(0.7, 2.2),
+        noise=rng.uniform(0.5, 2.2),
     )
 
 

@@ -12,8 +12,8 @@ from irispbt.training.stages.lead_in import Trees
 DESIGN = Design(
     levels=tuple(Level(learners, branches=False) for learners in (12, 24, 64, 160, 200)),
     sure=(0.035, 1),
-    positive_weight=150,  # a few windows in tens of thousands are positive, and a cascade must keep them
 )
+_POSITIVE_WEIGHT = 150  # a few windows in tens of thousands are positive, and a cascade must keep them
 _HIT = 0.85, 0.75  # samples off centre, and scale steps off size
 _NEAR_MISS = 1.6, 1.5
 
@@ -32,4 +32,4 @@ def teach(view: Example, _: Trees, rng: np.random.Generator) -> Lesson | None:
             off_centre = np.hypot(windows[..., 0] - truth.pupil.x, windows[..., 1] - truth.pupil.y) / grid.step
             positive[place] = (off_centre < _HIT[0]) & (off_size < _HIT[1])
             known[place] &= positive[place] | (off_centre > _NEAR_MISS[0])
-    return Lesson(atlas_planes(Pyramid(view.grey), atlas), known, positive)
+    return Lesson(atlas_planes(Pyramid(view.grey), atlas), known, positive, _POSITIVE_WEIGHT)

@@ -14,7 +14,7 @@ from irispbt.training.boosting.mining import Lesson
 from irispbt.training.example import Example
 from irispbt.training.stages.lead_in import Trees, frame_of
 
-DESIGN = Design(levels=(Level(12, branches=False), Level(48), Level(100)), sure=(0.03, 0.97))
+DESIGN = Design(levels=(Level(12, branches=False), Level(48), Level(100)), sure=(0.055, 0.97))
 _ON_EDGE = 0.04  # iris radii
 
 

@@ -17,12 +17,14 @@ from irispbt.training.example import CLEAR, HIDDEN, OUTSIDE, Example
 from irispbt.training.stages.lead_in import SURE, Trees, frame_of
 
 REGION_DESIGN = Design(
-    levels=(Level(16, branches=False), Level(64, branches=False), Level(72), Level(120)), sure=(0.035, 0.965)
+    levels=(Level(16, branches=False), Level(64, branches=False), Level(72), Level(120)), sure=(0.08, 0.92)
 )
-OCCLUDER_DESIGN = Design(levels=(Level(10, branches=False), Level(28), Level(36)), sure=(0.055, 0.9))
+OCCLUDER_DESIGN = Design(levels=(Level(10, branches=False), Level(28), Level(36)), sure=(0.09, 0.8))
 _LASH_ZONE = 0.35  # iris radii under the upper lid
-_LASH_DARKNESS, _RIM_BRIGHTNESS, _GLINT_BRIGHTNESS = 10, 5, 25  # plane levels from the iris's median
+_LASH_DARKNESS, _GLINT_BRIGHTNESS = 10, 25  # plane levels from the iris's median
 _NEAR_WHITE = 112
+_GLINT_RISE = 8  # untoned levels
+_GLINT_WEIGHT = np.float32(3)  # glints are so few pixels that a tree would else hardly learn them
 
 
 def teach_region(view: Example, trees: Trees, rng: np.random.Generator) -> Lesson | None:
@@ -42,15 +44,18 @@ def teach_occluders(view: Example, trees: Trees, rng: np.random.Generator) -> Le
     hidden, clear = (_resampled(view.labels == label, close.grid) for label in (HIDDEN, CLEAR))
     if not clear.any():
         return None
-    pixels, usual = close.planes[PIXEL], int(np.median(close.planes[BOX_3X3][clear][::9]))
+    untoned = close.planes[occluders.UNTONED]
+    glints = hidden & (untoned > int(np.median(untoned[clear][::9])) + _GLINT_RISE)
+    weights = np.where(glints, _GLINT_WEIGHT, np.float32(1))
     # A glint's rim is dropped with it: being generous costs few pixels, and a rim is as false as the core.
-    hidden |= _grown(hidden & (pixels > usual + _RIM_BRIGHTNESS), 5)
+    hidden |= _grown(glints, 3)
     if view.marks_occluders:
-        return Lesson(close.planes, close.wanted & (hidden | clear), hidden)
+        return Lesson(close.planes, close.wanted & (hidden | clear), hidden, weights)
     # The eye's own lashes and glints are left out of training, since its label calls them iris.
+    pixels, usual = close.planes[PIXEL], int(np.median(close.planes[BOX_3X3][clear][::9]))
     dark = (pixels < usual - _LASH_DARKNESS) & (close.planes[occluders.UNDER_LID] < distance_value(_LASH_ZONE))
     suspect = _grown(dark | (pixels > max(usual + _GLINT_BRIGHTNESS, _NEAR_WHITE)), 5)
-    return Lesson(close.planes, close.wanted & (hidden | (clear & ~suspect)), hidden)
+    return Lesson(close.planes, close.wanted & (hidden | (clear & ~suspect)), hidden, weights)
 
 
 def _frame_and_lids(

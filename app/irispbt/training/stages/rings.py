@@ -14,7 +14,7 @@ from irispbt.training.example import Example
 from irispbt.training.stages.lead_in import Trees, false_detection, nudged, rough_detection
 from irispbt.training.truth import polar
 
-PUPIL_DESIGN = Design(levels=(Level(16, branches=False), Level(64), Level(120)))
+PUPIL_DESIGN = Design(levels=(Level(16, branches=False), Level(64), Level(120), Level(160)))
 LIMBUS_DESIGN = Design(levels=(Level(24, branches=False), Level(80), Level(120)))
 _ON_EDGE = 1.5  # rows
 
