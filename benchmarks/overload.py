@@ -1,7 +1,8 @@
-"""The service past its limits: `python -m benchmarks.overload`. Needs Linux and wrk, and takes about two minutes."""
+"""The service past its limits: `python -m benchmarks.overload`. Needs Linux and wrk, and takes about four minutes."""
 
 import http.client
 import json
+import os
 import subprocess
 import tempfile
 import time
@@ -22,11 +23,11 @@ from benchmarks.speed.figure import Figure
 from benchmarks.speed.processes import family_megabytes
 from benchmarks.speed.server import HOST, Server, serving
 from irispbt.service.settings import Settings
+from irispbt.service.shedding import PAUSE_SECONDS
 from irispbt.training.rendering import render_eye
 
 _LIMITS = Settings()
 _FILLING_CONNECTIONS = 8  # keeps every worker busy, with none refused
-_STAMPEDE_CONNECTIONS = 200
 # So many that each pauses for longer than the service's own pause between refusals, which would thin the flood.
 _FLOOD_CONNECTIONS = 900
 _OVERLOAD = 10
@@ -53,24 +54,23 @@ class Load:
 
 
 def overload(server: Server, rounds: int, seconds: int) -> Iterator[Figure]:
-    """Peak and flood take turns, so that the machine's drift touches both alike."""
+    """Peak and flood take turns, and each flood is set against the peak before it, as the machine's speed drifts."""
     image = cv2.imencode(".jpg", render_eye(2).grey)[1].tobytes()
     peaks, floods, stampedes = [], [], []
     for _ in range(rounds):
         peaks.append(_load(server, image, _FILLING_CONNECTIONS, 0, seconds))
         # The connections that are not waiting in the queue make all the requests beyond capacity.
-        refused = _FLOOD_CONNECTIONS - _LIMITS.queue_size
-        pause = refused / (_OVERLOAD * peaks[-1].good_rate)
+        excess = _OVERLOAD * peaks[-1].good_rate
+        pause = (_FLOOD_CONNECTIONS - _LIMITS.queue_size) / excess
         floods.append(_load(server, image, _FLOOD_CONNECTIONS, pause, seconds))
-        stampedes.append(_load(server, image, _STAMPEDE_CONNECTIONS, 0, seconds))
-    peak = median(load.good_rate for load in peaks)
-    yield Figure("good replies at the peak", peak, "/s")
-    for name, loads in (("ten times capacity", floods), (f"{_STAMPEDE_CONNECTIONS} clients, no pause", stampedes)):
-        offered = median(load.offered_rate for load in loads) / peak
-        kept = 100 * median(load.good_rate for load in loads) / peak
+        stampedes.append(_load(server, image, _LIMITS.queue_size + round(0.85 * excess * PAUSE_SECONDS), 0, seconds))
+    yield Figure("good replies at the peak", median(peak.good_rate for peak in peaks), "/s")
+    for name, loads in (("random arrivals", floods), ("clients that never pause", stampedes)):
+        offered = median(load.offered_rate / peak.good_rate for load, peak in zip(loads, peaks, strict=True))
+        kept = [100 * load.good_rate / peak.good_rate for load, peak in zip(loads, peaks, strict=True)]
         health = 1000 * np.percentile([taken for load in loads for taken in load.health_seconds], 99)
-        note = f"{offered:.1f} times capacity offered"
-        yield Figure(f"{name}: good replies, of peak", kept, "%", at_least=85, note=note)
+        note = f"{min(kept):.0f} to {max(kept):.0f}%; {offered:.1f} times capacity offered"
+        yield Figure(f"{name}: good replies, of peak", median(kept), "%", at_least=85, note=note)
         yield Figure("  replies neither right nor busy", sum(load.failed for load in loads), "", at_most=0)
         yield Figure("  /health, 99th percentile", health, "ms", at_most=50)
 
@@ -98,7 +98,7 @@ def largest_images(server: Server, rounds: int) -> Iterator[Figure]:
     eye = np.dstack([render_eye(2).grey.astype(np.uint16) * 257] * 3)
     files = (
         ("PNG", ".png", cv2.resize(eye, (width, height), interpolation=cv2.INTER_NEAREST), 200),
-        ("JPEG 2000", ".jp2", np.full((height, width, 4), 9000, np.uint16), 422),  # flat, to be quick to encode
+        ("JPEG 2000", ".jp2", np.full((height, width, 3), 9000, np.uint16), 422),  # flat, to be quick to encode
     )
     for name, suffix, pixels, expected in files:
         file = cv2.imencode(suffix, pixels, [cv2.IMWRITE_PNG_COMPRESSION, 1] if name == "PNG" else [])[1].tobytes()
@@ -165,11 +165,16 @@ def _report(figures: Iterable[Figure]) -> None:
 @click.command()
 @click.option("--smoke", is_flag=True, help="Run each part once and briefly, to see that it works.")
 def main(smoke: bool) -> None:
-    rounds, seconds = (1, 2) if smoke else (3, 8)
+    rounds, seconds = (1, 2) if smoke else (3, 10)
+    click.echo("The service on two cores, which wrk shares")
     with serving() as server:
         _report(overload(server, rounds, seconds))
         _report(refusals(server))
         _report(largest_images(server, rounds))
+    click.echo("The service on one core, and wrk on another")
+    with serving(cores=1) as server:
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+        _report(overload(server, rounds, seconds))
 
 
 if __name__ == "__main__":

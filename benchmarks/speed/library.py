@@ -45,7 +45,7 @@ def stages(bench: Bench) -> Iterator[Figure]:
     wrappers = {
         name: timed(name, function)
         for name, function in inspect.getmembers(pipeline, inspect.isfunction)
-        if function.__module__.startswith("irispbt.") and function.__module__ != pipeline.__name__
+        if function.__module__.startswith("irispbt.segmentation.") and function.__module__ != pipeline.__name__
     }
     whole = timed("whole", lambda turn: bench.segment(pick(eyes, turn)))
     with patch.multiple(pipeline, **wrappers):

@@ -103,6 +103,14 @@ def test_the_pixel_limit_is_read_from_the_header():
         read_header(png, max_pixels=GREY.size - 1)
 
 
+def test_jpeg_2000_with_alpha_has_three_quarters_of_the_pixel_limit():
+    colour, with_alpha = (saved(GREY, "JPEG2000", mode) for mode in ("RGB", "RGBA"))
+    assert read_header(colour, max_pixels=GREY.size).width == 56
+    assert read_header(with_alpha, max_pixels=GREY.size * 4 // 3 + 1).width == 56
+    with pytest.raises(TooLargeError):
+        read_header(with_alpha, max_pixels=GREY.size * 4 // 3 - 1)
+
+
 def test_a_header_of_endless_junk_is_given_up_on():
     jpeg = LOSSY["JPEG"]
     with pytest.raises(BadImageError):

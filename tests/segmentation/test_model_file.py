@@ -29,7 +29,7 @@ def test_a_model_of_format_1_still_loads_and_segments(eye):
 def test_a_model_of_format_1_answers_as_it_did_before_its_migration():
     found = segment(render_eye(4, lamp_offset=0.65, lash_droop=1.0).grey, load_model(FORMAT_1))
     # From the last code that wrote format 1, at today's threshold for occluders.
-    assert (found.region.sum(), (found.region & ~found.mask).sum()) == pytest.approx((30_944, 709), abs=20)
+    assert (found.region.sum(), (found.region & ~found.mask).sum()) == pytest.approx((30_944, 668), abs=20)
     assert found.confidence == pytest.approx(0.9989, abs=0.0003)
 
 

@@ -53,7 +53,9 @@ def read_header(data: bytes, max_pixels: int = MAX_PIXELS) -> Header:
     name = _identify(data)
     try:
         with _FORMATS[name][1](_ImpatientReader(data)) as image:
-            check_size(*image.size, max_pixels)
+            # The JPEG 2000 decoder holds four bytes a sample, so a fourth channel must not add to what colour takes.
+            channels = len(image.getbands()) if name == "JPEG 2000" else 1
+            check_size(*image.size, max_pixels * 3 // max(3, channels))
             if isinstance(image, TiffImagePlugin.TiffImageFile):
                 _check_tiff(image.tag_v2, len(data), max_pixels)
             return Header(name, *image.size, image.has_transparency_data)

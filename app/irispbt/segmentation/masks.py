@@ -1,4 +1,4 @@
-"""Drawing the two masks at full size, touching only the iris's box."""
+"""Drawing the two masks at full size, touching only the region's box."""
 
 import math
 
@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 
 from irispbt.arrays import Grey, Mask
-from irispbt.segmentation.frame import PAD
 from irispbt.segmentation.pyramid import Grid
 
-_OCCLUDED = 85
+_HALF = 127
+_OCCLUDED = 90
 """Of 255. Under a half, because a lash left in a template costs more than a little texture left out."""
 
 
@@ -17,14 +17,18 @@ def draw_masks(
     shape: tuple[int, ...], region: Grey, region_grid: Grid, occluders: Grey, occluder_grid: Grid
 ) -> tuple[Mask, Mask]:
     """The region, and the usable part of it."""
+    left, top, width, height = cv2.boundingRect((region > _HALF).view(np.uint8))
     rows, columns = (
-        slice(*(min(max(0, math.ceil(start + region_grid.step * at)), length) for at in (PAD - 2, count - PAD + 1)))
-        for start, count, length in zip((region_grid.top, region_grid.left), region_grid.shape, shape, strict=True)
+        slice(*(min(max(0, math.ceil(start + region_grid.step * at)), length) for at in (first - 1, first + count)))
+        for start, first, count, length in (
+            (region_grid.top, top, height, shape[0]),
+            (region_grid.left, left, width, shape[1]),
+        )
     )
     box = Grid(columns.start, rows.start, 1.0, (rows.stop - rows.start, columns.stop - columns.start))
     whole, usable = np.zeros(shape, bool), np.zeros(shape, bool)
     if min(box.shape) > 0:
-        np.greater(box.within(region_grid).sample(region, cv2.BORDER_CONSTANT), 127, out=whole[rows, columns])
+        np.greater(box.within(region_grid).sample(region, cv2.BORDER_CONSTANT), _HALF, out=whole[rows, columns])
         clear = box.within(occluder_grid).sample(occluders, cv2.BORDER_CONSTANT) < _OCCLUDED
         np.logical_and(whole[rows, columns], clear, out=usable[rows, columns])
     return whole, usable

@@ -35,9 +35,10 @@ _SURELY_AN_EYE = 6.0  # detector strength; a second look at a mere object is one
 _CERTAIN = 0.98  # confidence above which no other window on the same eye is tried
 # Shares of the ring between the circles: the least for an answer, and below which doubt is blamed on the lids.
 _LEAST_VISIBLE, _HALF_HIDDEN = 1 / 3, 0.5
-# Sure edge points on a ring, below which the later stages are not worth running.
-_LEAST_PUPIL_SUPPORT, _LEAST_LIMBUS_SUPPORT = 8.0, 5.0
-_RECENTRE = 0.15  # pupil radii off the strip's origin, past which it is unwrapped again
+# Sure edge points on each ring and on both, below which the later stages are not worth running.
+_LEAST_PUPIL_SUPPORT, _LEAST_LIMBUS_SUPPORT, _LEAST_JOINT_SUPPORT = 8.0, 5.0, 30.0
+_PLAIN_PUPIL_SUPPORT = 42.0
+_RECENTRE = 0.15  # pupil radii off the strip's origin, past which a pupil that is not plain is unwrapped again
 _RESCALE = 1.2  # likewise, the ratio of the iris's radius to the strip's
 
 
@@ -106,6 +107,8 @@ def examine(pyramid: Pyramid, detection: Detection, model: Model) -> Eye | None:
     if (rings := find_rings(pyramid, detection, model.trees, model.thresholds)) is None:
         return None
     pupil, limbus = rings
+    if pupil.support + limbus.support < _LEAST_JOINT_SUPPORT:
+        return None
     frame = build_frame(pyramid, pupil.boundary, limbus)
     eyelids = find_eyelids(frame, model.trees["eyelid"], model.thresholds["eyelid"])
     region = find_region(frame, eyelids, model.trees["region"])
@@ -121,7 +124,8 @@ def find_rings(
     """The pupil and the limbus. Each is sought once more if it lies far from where its strip expected it."""
     pupil_tree, limbus_tree = ((trees[stage], thresholds[stage]) for stage in ("pupil", "limbus"))
     pupil = find_pupil(pyramid, start, *pupil_tree)
-    if pupil and centre_gap(pupil.boundary, start) > _RECENTRE * pupil.boundary.radius:
+    is_plain = pupil and pupil.support > _PLAIN_PUPIL_SUPPORT
+    if pupil and not is_plain and centre_gap(pupil.boundary, start) > _RECENTRE * pupil.boundary.radius:
         pupil = find_pupil(pyramid, Circle(pupil.boundary.x, pupil.boundary.y, start.radius), *pupil_tree)
     if pupil is None or pupil.support < _LEAST_PUPIL_SUPPORT:
         return None
