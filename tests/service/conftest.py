@@ -132,6 +132,17 @@ def held(start_service):  # depends on start_service so as to let go before its 
     segmenter.release.set()
 
 
+@pytest.fixture
+def full(start_service, held, eye_png):
+    """A service whose one worker is busy and whose queue of two is full, and those three connections."""
+    service = start_service(held, workers=1, queue_size=2)
+    wires = [service.wire().post(eye_png)]
+    _wait_until(lambda: held.started)
+    wires += [service.wire().post(eye_png) for _ in range(2)]
+    _wait_until(lambda: service.metric("queue_depth") == 2)
+    return service, wires
+
+
 @dataclass(frozen=True)
 class Launched:
     process: subprocess.Popen

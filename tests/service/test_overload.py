@@ -1,26 +1,12 @@
 import asyncio
-import re
-import select
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from irispbt.cpus import available_cpus
-from irispbt.service import shedding
 from irispbt.service.pool import Pool
 from irispbt.service.settings import read_settings
-
-
-@pytest.fixture
-def full(start_service, held, eye_png, wait_until):
-    """A service whose one worker is busy and whose queue of two is full, and those three connections."""
-    service = start_service(held, workers=1, queue_size=2)
-    wires = [service.wire().post(eye_png)]
-    wait_until(lambda: held.started)
-    wires += [service.wire().post(eye_png) for _ in range(2)]
-    wait_until(lambda: service.metric("queue_depth") == 2)
-    return service, wires
 
 
 @pytest.mark.parametrize("header", ["Accept: */*", "Connection: close", "Expect: 100-continue"])
@@ -49,7 +35,7 @@ def test_a_queue_that_filled_takes_no_more_until_half_of_it_is_free():
         def measure(self):
             return 1
 
-        def finish(self):
+        def finish(self, is_large):
             return self.release.wait(60)
 
     async def fullness_as_it_drains():
@@ -94,29 +80,6 @@ def test_work_for_a_client_that_has_gone_is_dropped(full, held, wait_until):
 
 def test_the_workers_default_to_the_cores_that_the_quota_allows():
     assert read_settings({}).workers == available_cpus()
-
-
-def test_only_a_connection_that_comes_straight_back_waits_and_its_replies_keep_their_order(full, monkeypatch):
-    monkeypatch.setattr(shedding, "PAUSE_SECONDS", 600)
-    service, _ = full
-    impatient = service.wire()
-    assert impatient.post(b"x").reply().status_code == 503
-    impatient.post(b"x")
-    assert service.wire().post(b"x").reply().status_code == 503
-    assert select.select([impatient.socket], [], [], 0)[0] == []
-    impatient.socket.sendall(b"GET /health HTTP/1.1\r\nHost: test\r\nConnection: close\r\n\r\n")
-    with impatient.socket.makefile("rb") as replies:
-        assert re.findall(rb"HTTP/1.1 (\d+)", replies.read()) == [b"503", b"200"]
-
-
-def test_a_refused_connection_is_answered_after_its_pause_and_can_be_served_later(full, held, eye_png):
-    service, accepted = full
-    wire = service.wire()
-    assert [wire.post(eye_png).reply().status_code for _ in range(3)] == [503] * 3
-    assert service.metric('requests_total{outcome="busy",route="/segment"}') == 3
-    held.release.set()
-    assert [each.reply().status_code for each in accepted] == [200] * 3
-    assert wire.post(eye_png).reply().status_code == 200
 
 
 def test_a_full_service_still_checks_the_key_first(start_service, held, eye_png, wait_until):

@@ -32,11 +32,13 @@ def test_sigterm_finishes_accepted_requests_and_exits_0(launch, eye_png, wait_un
 
     launched = launch()
     with launched.connect() as service:
+        silent = service.wire()
         accepted = service.wire().start(f"Content-Length: {len(eye_png)}")
         accepted.socket.sendall(eye_png[:10])
         wait_until(lambda: service.metric("upload_bytes") == 10)
         launched.process.send_signal(signal.SIGTERM)
         wait_until(refuses_connections)
+        assert silent.is_closed_by_the_service()
         accepted.socket.sendall(eye_png[10:])
         assert accepted.reply().status_code == 200
         assert launched.process.wait(60) == 0

@@ -14,6 +14,11 @@ def request_id_of(headers: dict[bytes, bytes]) -> str:
     return given.decode() if _REQUEST_ID.fullmatch(given) else f"{random.getrandbits(128):032x}"
 
 
+def announced_bytes(headers: dict[bytes, bytes]) -> int:
+    """The parser has checked that it is a number, but allows more leading zeros than `int` does."""
+    return int(headers.get(b"content-length", b"").lstrip(b"0") or 0)
+
+
 def reply_headers(request_id: str) -> list[tuple[bytes, bytes]]:
     """Those that every reply has."""
     return [
@@ -29,7 +34,7 @@ class Exchange:
         self.status = 0
         self._receive = receive
         self._send = send
-        self._body_unread = b"transfer-encoding" in headers or headers.get(b"content-length", b"0") != b"0"
+        self._body_unread = b"transfer-encoding" in headers or announced_bytes(headers) > 0
         self._body_withheld = b"expect" in headers
         self._reply_open = False
 

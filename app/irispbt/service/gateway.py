@@ -1,6 +1,5 @@
 """What every request passes through: the key check, the busy check, the log and the metrics."""
 
-from http import HTTPStatus
 from time import perf_counter
 
 from starlette.requests import ClientDisconnect
@@ -9,6 +8,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from irispbt.errors import BusyError, UnauthorizedError
 from irispbt.service.access import Access
 from irispbt.service.exchange import Exchange, reply_headers, request_id_of
+from irispbt.service.heads import Head
 from irispbt.service.logs import RequestLog, describe_failure
 from irispbt.service.metrics import Metrics
 from irispbt.service.pool import QUEUE_FULL, Pool
@@ -34,7 +34,7 @@ class Gateway:
     def __init__(self, app: ASGIApp, access: Access, pool: Pool, metrics: Metrics, log: RequestLog) -> None:
         self._app = app
         self._access = access
-        self._pool = pool
+        self.pool = pool
         self._metrics = metrics
         self._log = log
 
@@ -53,32 +53,46 @@ class Gateway:
             status, outcome = _CLIENT_GONE, "client_gone"
         except Exception as error:
             status, outcome, failure = exchange.status, InternalError.code, describe_failure(error)
-        self._record(exchange.request_id, method, path, status, outcome, began, **failure)
+        self._record(exchange.request_id, method, path, status, outcome, began, failure)
         await exchange.finish()
 
-    def shed(self, url: bytes, header_list: list[tuple[bytes, bytes]]) -> bytes | None:
+    def refuse(self, head: Head) -> bytes | None:
         """The bytes of the answer to this POST, if that answer is `busy`."""
-        if not self._pool.full:
-            return None
         began = perf_counter()
-        path, headers = url.partition(b"?")[0].decode("latin-1"), dict(header_list)
-        if self._handler("POST", path, headers) is not _BUSY:
+        path = head.url.partition(b"?")[0].decode("latin-1")
+        if self._handler("POST", path, head.headers) is not _BUSY:
             return None
-        request_id = request_id_of(headers)
-        self._record(request_id, "POST", path, HTTPStatus.SERVICE_UNAVAILABLE, BusyError.code, began)
+        request_id = request_id_of(head.headers)
+        self._record(request_id, "POST", path, _BUSY.status_code, BusyError.code, began, {})
         return _BUSY_ON_THE_WIRE % request_id.encode()
 
     def _handler(self, method: str, path: str, headers: dict[bytes, bytes]) -> ASGIApp:
         if not self._access.allows(path, headers.get(b"authorization", b"")):
             return _UNAUTHORIZED
-        if self._pool.full and method == "POST" and path in _QUEUED_ROUTES:
+        if self.pool.full and method == "POST" and path in _QUEUED_ROUTES:
             return _BUSY
         return self._app
 
     def _record(
-        self, request_id: str, method: str, path: str, status: int, outcome: str, began: float, **failure: object
+        self,
+        request_id: str,
+        method: str,
+        path: str,
+        status: int,
+        outcome: str,
+        began: float,
+        failure: dict[str, object],
     ) -> None:
         route, seconds = path if path in _ROUTES else "other", perf_counter() - began
         self._metrics.count_request(route, outcome, seconds)
-        request = {"request_id": request_id, "method": method, "route": route, "status": status, "outcome": outcome}
-        self._log.add({**request, "duration_ms": round(1000 * seconds, 2), **failure})
+        self._log.add(
+            {
+                "request_id": request_id,
+                "method": method,
+                "route": route,
+                "status": status,
+                "outcome": outcome,
+                "duration_ms": round(1000 * seconds, 2),
+                **failure,
+            }
+        )

@@ -12,9 +12,10 @@ from irispbt.service.answers import Form, Question
 from irispbt.service.forms import image_in
 from irispbt.service.metrics import Metrics
 from irispbt.service.options import Options
-from irispbt.service.pool import ORDINARY_PIXELS
 from irispbt.service.settings import Settings
 from irispbt.service.workers import Workers
+
+_MOST_BYTES_TO_COPY = 2_500_000
 
 
 @dataclass
@@ -27,18 +28,15 @@ class UploadJob:
     workers: Workers
     metrics: Metrics
     _data: bytes = field(default=b"", init=False, repr=False)
-    _pixels: int = field(default=0, init=False)
 
     def measure(self) -> int:
         with self.body:  # closed, so that a form is not held beside the copy of its image
             self._data = image_in(self.body.getvalue(), self.content_type, self.settings.max_form_parts)
-        self._pixels = _pixels_in(self._data, self.settings)
-        return self._pixels
+        return _pixels_in(self._data, self.settings)
 
-    def finish(self) -> Response:
-        # A large file stays here: its decoding needs no lock, and a process would need a copy of it.
-        is_large = max(self._pixels, len(self._data)) > ORDINARY_PIXELS
-        ask = self.workers.answer_here if is_large else self.workers.answer
+    def finish(self, *, is_large: bool) -> Response:
+        # A large one stays here: its decoding needs no lock, and a process would need a copy of it.
+        ask = self.workers.answer_here if is_large or len(self._data) > _MOST_BYTES_TO_COPY else self.workers.answer
         try:
             answer = ask(Question(self.form, self._data, self.options))
         except IrisError as problem:

@@ -2,7 +2,6 @@
 
 import asyncio
 import faulthandler
-import json
 import logging
 import os
 import sys
@@ -10,6 +9,8 @@ import time
 import traceback
 from datetime import UTC, datetime
 from pathlib import Path
+
+from pydantic_core import to_json
 
 _FLUSH_SECONDS = 0.05
 
@@ -74,4 +75,4 @@ class _JsonFormatter(logging.Formatter):
 
 
 def _line(moment: float, fields: dict[str, object]) -> str:
-    return json.dumps({"time": datetime.fromtimestamp(moment, UTC).isoformat(timespec="milliseconds"), **fields})
+    return to_json({"time": datetime.fromtimestamp(moment, UTC), **fields}).decode()

@@ -5,7 +5,7 @@ from functools import cache
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, generate_latest
 
-from irispbt.errors import IrisError, NoIrisError
+from irispbt.errors import BusyError, IrisError, NoIrisError
 from irispbt.service.answers import Found
 
 MEDIA_TYPE = "text/plain; version=0.0.4; charset=utf-8"
@@ -23,16 +23,18 @@ class Metrics:
         self._requests = self._counter("requests", "Requests answered.", "route", "outcome")
         self._refusals = self._counter("refusals", "Images without exactly one usable iris.", "reason")
         self._issues = self._counter("quality_issues", "Quality issues of segmented eyes.", "code")
-        self._seconds = self._histogram("request_duration_seconds", "Time to reply.", _SECONDS, "route", "outcome")
+        self._seconds = self._histogram(
+            "request_duration_seconds", "Time to reply, unless busy.", _SECONDS, "route", "outcome"
+        )
         self._confidence = self._histogram("confidence", "Confidence of each segmented eye.", _PROBABILITIES)
         self._area = self._histogram("usable_iris_area_percent", "Usable share of each iris.", _PERCENTAGES)
         # Looking labels up costs more than counting does.
-        self._request_series = cache(lambda *labels: (self._requests.labels(*labels), self._seconds.labels(*labels)))
+        self._count_of, self._times_of = cache(self._requests.labels), cache(self._seconds.labels)
 
     def count_request(self, route: str, outcome: str, seconds: float) -> None:
-        count, times = self._request_series(route, outcome)
-        count.inc()
-        times.observe(seconds)
+        self._count_of(route, outcome).inc()
+        if outcome != BusyError.code:  # a flood of these would make a slow service look quick
+            self._times_of(route, outcome).observe(seconds)
 
     def count_eye(self, eye: Found | IrisError) -> None:
         if isinstance(eye, NoIrisError):

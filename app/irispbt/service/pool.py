@@ -24,7 +24,7 @@ class Job(Protocol[Answer_co]):
     def measure(self) -> int:
         """The most pixels that `finish` will hold at once, read from headers alone."""
 
-    def finish(self) -> Answer_co: ...
+    def finish(self, *, is_large: bool) -> Answer_co: ...
 
 
 class Pool:
@@ -35,15 +35,11 @@ class Pool:
         self._workers = workers
         self._capacity = workers + queue_size
         self._accepted = 0
-        self._draining = False
+        # From when the queue fills until half of it is free: else each freed place would let in a crowd of uploads.
+        self.full = False
         self._free_pixels = max_pixels_in_flight
         self._turn = asyncio.Lock()
         self._pixels_freed = asyncio.Event()
-
-    @property
-    def full(self) -> bool:
-        """From when the queue fills until half of it is free: else each freed place would let in a crowd of uploads."""
-        return self._draining
 
     @property
     def queue_depth(self) -> int:
@@ -57,7 +53,7 @@ class Pool:
         if self._accepted >= self._capacity:
             raise BusyError(QUEUE_FULL)
         self._accepted += 1
-        self._draining |= self._accepted == self._capacity
+        self.full |= self._accepted == self._capacity
         gone = asyncio.ensure_future(receive())
         try:
             pixels, answer = await self._on_thread(lambda: _finish_if_ordinary(job), gone)
@@ -68,7 +64,7 @@ class Pool:
         finally:
             gone.cancel()
             self._accepted -= 1
-            self._draining &= self._accepted >= (self._workers + self._capacity) / 2
+            self.full &= self._accepted >= (self._workers + self._capacity) / 2
 
     async def _on_thread(self, work: Callable[[], T], gone: asyncio.Future[Message]) -> T:
         def unless_gone() -> T:
@@ -96,12 +92,12 @@ class Pool:
 def _finish_if_ordinary(job: Job[T]) -> tuple[int, T | None]:
     """One visit to a thread serves the usual request."""
     pixels = job.measure()
-    return pixels, job.finish() if pixels <= ORDINARY_PIXELS else None
+    return pixels, job.finish(is_large=False) if pixels <= ORDINARY_PIXELS else None
 
 
 def _finish_large(job: Job[T]) -> T:
     return_free_pages()
     try:
-        return job.finish()
+        return job.finish(is_large=True)
     finally:
         return_free_pages()

@@ -13,10 +13,12 @@ import uvicorn
 from irispbt.segmenter import Segmenter
 from irispbt.service.answers import Answerer
 from irispbt.service.app import create_app
-from irispbt.service.connections import BoundedProtocol
+from irispbt.service.deadlines import Deadline
 from irispbt.service.logs import configure_logging
 from irispbt.service.memory import forbid_core_dumps, return_free_pages
+from irispbt.service.pacing import Pace
 from irispbt.service.settings import Settings
+from irispbt.service.shedding import SheddingProtocol
 from irispbt.service.warming import warm_up_on_two_cores
 from irispbt.service.workers import Workers
 
@@ -51,7 +53,10 @@ def create_server(settings: Settings, segmenter: Segmenter, processes: int = 0) 
     workers = Workers(Answerer(segmenter, settings))
     workers.fork(processes)
     app = create_app(settings, workers, segmenter.model_name)
-    protocol: Any = partial(BoundedProtocol, settings.upload_timeout + _CLOSING_SECONDS, shed=app.shed)
+    deadline_of = partial(
+        Deadline, arrival_seconds=settings.upload_timeout + _CLOSING_SECONDS, idle_seconds=_KEEP_ALIVE_SECONDS
+    )
+    protocol: Any = partial(SheddingProtocol, app, Pace(settings.workers), deadline_of)
     config = uvicorn.Config(
         app,
         host=settings.host,
@@ -64,7 +69,6 @@ def create_server(settings: Settings, segmenter: Segmenter, processes: int = 0) 
         access_log=False,
         proxy_headers=False,
         server_header=False,
-        timeout_keep_alive=_KEEP_ALIVE_SECONDS,
         timeout_graceful_shutdown=math.ceil(settings.upload_timeout) + _DRAINING_SECONDS,
     )
     return uvicorn.Server(config)

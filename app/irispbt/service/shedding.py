@@ -1,75 +1,103 @@
-"""Answers `busy` as soon as a request's head is parsed.
-
-A refusal made here costs half of one made through ASGI, and in a flood there are ten for every image segmented.
-"""
+"""Answers `busy` before uvicorn sees a request, as in a flood there are ten refusals for every image segmented."""
 
 import asyncio
+import math
 from collections.abc import Callable
 from typing import Any
 
-from irispbt.service.upgrades import UpgradeDecliningProtocol
-
-# A connection is refused at most once in this time: else clients that ignore Retry-After would take a whole core.
-PAUSE_SECONDS = 0.09
-
-Shed = Callable[[bytes, list[tuple[bytes, bytes]]], bytes | None]
-"""From a POST's URL and headers to the whole of its refusal, or to None if the application is to answer."""
+from irispbt.service.connections import BoundedProtocol
+from irispbt.service.deadlines import Deadline
+from irispbt.service.gateway import Gateway
+from irispbt.service.heads import read_head
+from irispbt.service.pacing import Pace
 
 
-class SheddingProtocol(UpgradeDecliningProtocol):
-    def __init__(self, shed: Shed, **uvicorn_arguments: Any) -> None:
-        super().__init__(**uvicorn_arguments)
-        self._shed = shed
-        self._discarding = False
-        self._pause_end = 0.0
-        self._due: tuple[bytes, asyncio.TimerHandle] | None = None
+class SheddingProtocol(asyncio.Protocol):
+    """Hands all else to uvicorn's protocol, which is made only when needed: that costs as much as a refusal."""
 
-    def on_message_begin(self) -> None:
-        self._send_due()  # replies must keep their requests' order
-        super().on_message_begin()
+    def __init__(
+        self,
+        gateway: Gateway,
+        pace: Pace,
+        deadline_of: Callable[[asyncio.Transport], Deadline],
+        **uvicorn_arguments: Any,
+    ) -> None:
+        self._gateway = gateway
+        self._pace = pace
+        self._deadline_of = deadline_of
+        self._uvicorn_arguments = uvicorn_arguments
+        self._open_connections = uvicorn_arguments["server_state"].connections  # uvicorn shuts these down
+        self._http: BoundedProtocol | None = None
+        self._unwanted_bytes = 0
+        self._stays_open = True
+        self._last_refusal = -math.inf
+        self._held: tuple[bytes, asyncio.TimerHandle] | None = None
 
-    def on_headers_complete(self) -> None:
-        refusal = self._shed(self.url, self.headers) if self._is_plain_post() else None
-        self._discarding = refusal is not None
-        if refusal is None:
-            super().on_headers_complete()
-        elif (wait := self._pause_end - self.loop.time()) > 0:
-            self._due = refusal, self.loop.call_later(wait, self._send_due)
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        self._loop = asyncio.get_running_loop()
+        self._transport = transport
+        self._deadline = self._deadline_of(transport)
+        self._open_connections.add(self)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._open_connections.discard(self)
+        self._deadline.close()
+        if self._http:
+            self._http.connection_lost(exc)
+
+    def data_received(self, data: bytes) -> None:
+        start = self._unwanted_bytes
+        while start < len(data) and self._stays_open:
+            self._send_held()  # replies must keep their requests' order
+            may_shed = self._gateway.pool.full and (self._http is None or self._http.is_idle)
+            head = read_head(data, start) if may_shed else None
+            if head is None or (refusal := self._gateway.refuse(head)) is None:
+                self._unwanted_bytes = 0
+                self._serve().data_received(data[start:])
+                return
+            self._stays_open = head.keep_alive
+            self._deadline.allow_for_arrival()
+            self._send_in_turn(refusal)
+            start += head.request_bytes
+        self._unwanted_bytes = max(0, start - len(data))
+        if self._unwanted_bytes:
+            return  # closing on an unread body would reset the connection and lose the refusal
+        if self._stays_open:
+            self._deadline.allow_for_idling()
+        else:
+            self._transport.close()
+
+    def pause_writing(self) -> None:
+        self._serve().pause_writing()
+
+    def resume_writing(self) -> None:
+        self._serve().resume_writing()
+
+    def shutdown(self) -> None:
+        self._send_held()
+        self._serve().shutdown()
+
+    def _serve(self) -> BoundedProtocol:
+        if self._http is None:
+            self._http = BoundedProtocol(self._deadline, **self._uvicorn_arguments)
+            self._http.connection_made(self._transport)
+            self._open_connections.discard(self._http)  # it hears of a shutdown through this one
+        return self._http
+
+    def _send_in_turn(self, refusal: bytes) -> None:
+        delay = self._pace.delay(self._loop.time(), self._last_refusal)
+        if delay and self._stays_open:
+            self._held = refusal, self._loop.call_later(delay, self._send_held)
         else:
             self._send(refusal)
 
-    def on_body(self, body: bytes) -> None:
-        if not self._discarding:
-            super().on_body(body)
-
-    def on_message_complete(self) -> None:
-        if self._discarding:
-            self.on_response_complete()
-        else:
-            super().on_message_complete()
-
-    def shutdown(self) -> None:
-        self._send_due()
-        super().shutdown()
-
-    def _is_plain_post(self) -> bool:
-        """Any other request needs more of HTTP than one write, and is refused by the application."""
-        parser = self.parser
-        return (
-            parser.get_method() == b"POST"
-            and parser.get_http_version() == "1.1"
-            and parser.should_keep_alive()
-            and not (parser.should_upgrade() or self.expect_100_continue)
-            and (self.cycle is None or self.cycle.response_complete)
-        )
-
-    def _send_due(self) -> None:
-        if self._due is not None:
-            (refusal, timer), self._due = self._due, None
+    def _send_held(self) -> None:
+        if self._held is not None:
+            (refusal, timer), self._held = self._held, None
             timer.cancel()
             self._send(refusal)
 
     def _send(self, refusal: bytes) -> None:
-        self._pause_end = self.loop.time() + PAUSE_SECONDS
-        if not self.transport.is_closing():
-            self.transport.write(refusal)
+        self._last_refusal = self._loop.time()
+        if not self._transport.is_closing():
+            self._transport.write(refusal)

@@ -10,7 +10,6 @@ class UpgradeDecliningProtocol(HttpToolsProtocol):
     _plain_head = b""
 
     def data_received(self, data: bytes) -> None:
-        self._unset_keepalive_if_required()
         while data:
             try:
                 self.parser.feed_data(data)

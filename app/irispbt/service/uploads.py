@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 from starlette.requests import Request
 
 from irispbt.errors import BusyError, TooLargeError, UploadTimeoutError
+from irispbt.service.exchange import announced_bytes
 
 
 class Uploads:
@@ -20,7 +21,7 @@ class Uploads:
     @asynccontextmanager
     async def body_of(self, request: Request) -> AsyncIterator[io.BytesIO]:
         """The whole body, which counts as in flight until the block ends. Closing it frees its memory."""
-        self._check_size(int(request.headers.get("content-length", 0)))
+        self._check_size(announced_bytes(dict(request.headers.raw)))
         size = 0
         try:
             with io.BytesIO() as body:

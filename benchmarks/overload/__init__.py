@@ -1,0 +1,1 @@
+"""The service past its limits. See `python -m benchmarks.overload --help`."""
