@@ -12,7 +12,8 @@ from irispbt.enrollment.options import INCLUDES, Convention
 from irispbt.enrollment.quality import Issue, Quality
 from irispbt.enrollment.unwrapping import Normalized, check_convention
 from irispbt.errors import BadRequestError
-from irispbt.formats.images import decode_pixels, encode_png, read_header
+from irispbt.formats.headers import read_header
+from irispbt.formats.images import decode_pixels, encode_png
 from irispbt.geometry import Boundary, Ellipse, Eyelids, Parabola
 from irispbt.result import Result
 

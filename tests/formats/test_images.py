@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from PIL import Image, ImageOps
 
 from irispbt.errors import BadImageError, TooLargeError, UnsupportedFormatError
-from irispbt.formats.images import decode_image, encode_png, read_header
+from irispbt.formats.headers import read_header
+from irispbt.formats.images import decode_image, encode_png
 from tests.formats.files import lossless_forms, saved
 
 GREY = np.random.default_rng(0).integers(0, 256, (40, 56), np.uint8)
@@ -45,12 +46,21 @@ def test_colour_becomes_luma(format):
     assert decode_image(saved(primaries, format))[8, 8::16].tolist() == pytest.approx([76, 150, 29], abs=1)
 
 
-@pytest.mark.parametrize("format", ["PNG", "JPEG", "TIFF", "WEBP"])
+@pytest.mark.parametrize(
+    ("format", "options"),
+    [
+        ("PNG", {}),
+        ("JPEG", {"quality": 100}),
+        ("TIFF", {}),
+        ("TIFF", {"compression": "tiff_lzw"}),
+        ("WEBP", {"lossless": True}),
+    ],
+)
 @pytest.mark.parametrize("orientation", range(1, 9))
-def test_exif_orientation_is_applied(format, orientation):
+def test_exif_orientation_is_applied(format, options, orientation):
     stored = Image.fromarray(GREY)
     stored.getexif()[ORIENTATION] = orientation
-    data = saved(stored, format, exif=stored.getexif(), lossless=True, quality=100)
+    data = saved(stored, format, exif=stored.getexif(), **options)
     np.testing.assert_allclose(decode_image(data), np.asarray(ImageOps.exif_transpose(stored), int), atol=2)
 
 

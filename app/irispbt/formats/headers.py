@@ -2,10 +2,13 @@
 
 import io
 import warnings
+from contextlib import suppress
 from dataclasses import dataclass
 
 from PIL import (
     BmpImagePlugin,
+    ExifTags,
+    Image,
     Jpeg2KImagePlugin,
     JpegImagePlugin,
     PngImagePlugin,
@@ -46,6 +49,8 @@ class Header:
     width: int
     height: int
     has_alpha: bool = False
+    orientation: int = 1
+    """Read for JPEG alone. The other formats' decoder applies it."""
 
 
 def read_header(data: bytes, max_pixels: int = MAX_PIXELS) -> Header:
@@ -58,7 +63,7 @@ def read_header(data: bytes, max_pixels: int = MAX_PIXELS) -> Header:
             check_size(*image.size, max_pixels * 3 // max(3, channels))
             if isinstance(image, TiffImagePlugin.TiffImageFile):
                 _check_tiff(image.tag_v2, len(data), max_pixels)
-            return Header(name, *image.size, image.has_transparency_data)
+            return Header(name, *image.size, image.has_transparency_data, _orientation(image))
     except IrisError:
         raise
     # Pillow raises a dozen kinds of error on damaged files, and their text can quote the file.
@@ -93,6 +98,15 @@ def _identify(data: bytes) -> str:
             if any(signature.startswith(data[: len(signature)]) for signature in signatures):
                 return name
     raise UnsupportedFormatError(f"The format is not one that is read. {_ADVICE}")
+
+
+def _orientation(image: ImageFile) -> int:
+    if isinstance(image, JpegImagePlugin.JpegImageFile) and "exif" in image.info:
+        with suppress(Exception):  # damaged EXIF does not harm the pixels
+            exif = Image.Exif()  # not `getexif`, which also obeys XMP, as viewers do not
+            exif.load(image.info["exif"])
+            return int(exif.get(ExifTags.Base.Orientation, 1))
+    return 1
 
 
 def _check_tiff(tags: TiffImagePlugin.ImageFileDirectory_v2, file_size: int, max_pixels: int) -> None:

@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from irispbt.arrays import Grey, Mask
 from irispbt.formats.headers import Header, damaged, read_header, unread_variant
+from irispbt.formats.jpeg import decode_regular_jpeg
 from irispbt.formats.limits import MAX_PIXELS
 from irispbt.formats.pixels import to_grey
-
-__all__ = ["Header", "decode_image", "decode_pixels", "encode_png", "read_header"]
+from irispbt.formats.tiff import decode_grey_tiff
 
 # A failed decode is raised as an error, and OpenCV's own report of it can quote the file.
 cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
@@ -20,6 +20,10 @@ cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
 def decode_image(data: bytes, max_pixels: int = MAX_PIXELS) -> Grey:
     """The file's luma, turned as its EXIF orientation says."""
     header = read_header(data, max_pixels)
+    if header.format == "JPEG" and (grey := decode_regular_jpeg(data, header)) is not None:
+        return grey
+    if header.format == "TIFF" and (grey := decode_grey_tiff(data)) is not None:
+        return grey
     # A JPEG stores luma as a plane of its own, so its colour need not be decoded at all.
     channels = cv2.IMREAD_GRAYSCALE if header.format == "JPEG" else cv2.IMREAD_ANYCOLOR
     return to_grey(decode_pixels(data, header, channels | cv2.IMREAD_ANYDEPTH), "bgr")
@@ -41,11 +45,9 @@ def decode_pixels(data: bytes, header: Header, flags: int) -> NDArray[Any]:
 def encode_png(pixels: Grey | Mask, *, compress: bool = True) -> bytes:
     """An 8-bit PNG of a grey image, an RGB image or a mask, whose true pixels become 255."""
     unfiltered = [cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_NONE]
-    options = [] if compress else [cv2.IMWRITE_PNG_COMPRESSION, 0, *unfiltered]
     if pixels.dtype == np.bool_:
         # Runs of one value pack best as they are. One bit a pixel is hardly faster, and some readers give it as 0/1.
         return cv2.imencode(".png", pixels * np.uint8(255), unfiltered)[1].tobytes()
     image = np.asarray(pixels, np.uint8)
-    return cv2.imencode(".png", cv2.cvtColor(image, cv2.COLOR_RGB2BGR) if image.ndim == 3 else image, options)[
-        1
-    ].tobytes()
+    stored = cv2.cvtColor(image, cv2.COLOR_RGB2BGR) if image.ndim == 3 else image
+    return cv2.imencode(".png", stored, [] if compress else [cv2.IMWRITE_PNG_COMPRESSION, 0, *unfiltered])[1].tobytes()

@@ -6,7 +6,7 @@ from io import BytesIO
 from starlette.responses import Response
 
 from irispbt.errors import IrisError, TooLargeError
-from irispbt.formats.images import read_header
+from irispbt.formats.headers import read_header
 from irispbt.formats.records import is_record, read_record
 from irispbt.service.answers import Form, Question
 from irispbt.service.forms import image_in

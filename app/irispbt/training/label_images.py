@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from irispbt.arrays import Mask
 from irispbt.errors import DataError
-from irispbt.formats.images import decode_pixels, read_header
+from irispbt.formats.headers import read_header
+from irispbt.formats.images import decode_pixels
 
 _ADVICE = "Draw the iris in one colour on black, and save it in a lossless format."
 # A shade that fills a square this wide is a class of its own, not a smoothed edge.
