@@ -13,6 +13,7 @@ from irispbt.segmentation.detector import Detection
 from irispbt.segmentation.frame import RADIUS, SIDE, Frame
 from irispbt.segmentation.outline import Shapes
 from irispbt.segmentation.polar import RAYS
+from irispbt.segmentation.region import ON_IRIS
 from irispbt.segmentation.rings import Ring
 
 SIGNS = 29
@@ -29,7 +30,7 @@ def gather_signs(
     area, doubt, astray, spread, on_lids, glints, framed = _tally(
         frame.planes.reshape(len(frame.planes), -1), frame.in_image.ravel(), region.ravel()
     )
-    column, row = (shapes.pupil.x - grid.left) / grid.step, (shapes.pupil.y - grid.top) / grid.step
+    column, row = grid.place(shapes.pupil.x, shapes.pupil.y)
     contrast, unevenness, dark_outside, light_inside = _cross_pupil_edge(frame.planes, outline / grid.step, column, row)
     raggedness = math.sqrt(max(0.0, outline @ outline / len(outline) - (outline.sum() / len(outline)) ** 2))
     dilation, disc = shapes.pupil.radius / iris.radius, math.pi * RADIUS**2
@@ -80,7 +81,7 @@ def _tally(planes: Planes, in_image: Mask, region: Grey) -> tuple[int, float, in
     under_upper, over_lower = planes[layout.UNDER_UPPER], planes[layout.OVER_LOWER]
     area = doubt = astray = total = squares = on_lids = glints = framed = 0
     for index in range(len(region)):
-        on_iris, value = region[index] > 127, values[index]
+        on_iris, value = region[index] > ON_IRIS, values[index]
         area, doubt = area + on_iris, doubt + min(int(region[index]), 255 - int(region[index]))
         astray += on_iris != ((inside_all[index] > layout.ON_CURVE) & in_image[index])
         total, squares = total + value * on_iris, squares + value * value * on_iris

@@ -115,9 +115,9 @@ def _detections(hits: Scores) -> list[Detection]:
     count = _cluster(hits, hits[:, 3].copy(), clusters)
     ranked = sorted((Detection(*cluster) for cluster in clusters[:count].tolist()), key=lambda found: -found.strength)
     kept = [found for found, least in zip(ranked, _LEAST_STRENGTHS, strict=False) if found.strength > least]
-    return kept[:1] + [
-        replace(found, outranked=any(overlaps(found, stronger) for stronger in kept[:rank]))
-        for rank, found in enumerate(kept[1:], 1)
+    return [
+        replace(found, outranked=True) if any(overlaps(found, stronger) for stronger in kept[:rank]) else found
+        for rank, found in enumerate(kept)
     ]
 
 

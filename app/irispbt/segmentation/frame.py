@@ -63,7 +63,7 @@ def build_frame(pyramid: Pyramid, pupil: Boundary, limbus: Ring) -> Frame:
     planes[DOWNWARD : SIDEWAYS + 1] = _POSITIONS
     _draw_ellipse(planes[PAST_PUPIL], grid, pupil.ellipse, 1.0)
     _draw_ellipse(planes[INSIDE_LIMBUS], grid, iris.ellipse, -1.0)
-    column, row = (points.origin.x - grid.left) / grid.step, (points.origin.y - grid.top) / grid.step
+    column, row = grid.place(points.origin.x, points.origin.y)
     _draw_limbus_seen(
         planes, points.angles, points.distances, points.weights, column, row, points.origin.radius / grid.step
     )
@@ -93,7 +93,7 @@ def _span(start: float, step: float, length: int) -> slice:
 
 def _draw_ellipse(plane: Planes, grid: Grid, ellipse: Ellipse, sign: float) -> None:
     turn, stretch = math.radians(ellipse.angle), math.sqrt(ellipse.semi_major / ellipse.semi_minor)
-    x, y = (ellipse.x - grid.left) / grid.step, (ellipse.y - grid.top) / grid.step
+    x, y = grid.place(ellipse.x, ellipse.y)
     shape = x, y, ellipse.semi_major / stretch / grid.step, math.cos(turn), math.sin(turn), stretch, sign * PER_SAMPLE
     _ellipse_distances(plane, np.array(shape, np.float32))
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from irispbt.arrays import Grey, Mask
 from irispbt.segmentation.pyramid import Grid
+from irispbt.segmentation.region import ON_IRIS
 
-_HALF = 127
 _OCCLUDED = 90
 """Of 255. Under a half, because a lash left in a template costs more than a little texture left out."""
 
@@ -17,7 +17,7 @@ def draw_masks(
     shape: tuple[int, ...], region: Grey, region_grid: Grid, occluders: Grey, occluder_grid: Grid
 ) -> tuple[Mask, Mask]:
     """The region, and the usable part of it."""
-    left, top, width, height = cv2.boundingRect((region > _HALF).view(np.uint8))
+    left, top, width, height = cv2.boundingRect((region > ON_IRIS).view(np.uint8))
     rows, columns = (
         slice(*(min(max(0, math.ceil(start + region_grid.step * at)), length) for at in (first - 1, first + count)))
         for start, first, count, length in (
@@ -28,7 +28,7 @@ def draw_masks(
     box = Grid(columns.start, rows.start, 1.0, (rows.stop - rows.start, columns.stop - columns.start))
     whole, usable = np.zeros(shape, bool), np.zeros(shape, bool)
     if min(box.shape) > 0:
-        np.greater(box.within(region_grid).sample(region, cv2.BORDER_CONSTANT), _HALF, out=whole[rows, columns])
+        np.greater(box.within(region_grid).sample(region, cv2.BORDER_CONSTANT), ON_IRIS, out=whole[rows, columns])
         clear = box.within(occluder_grid).sample(occluders, cv2.BORDER_CONSTANT) < _OCCLUDED
         np.logical_and(whole[rows, columns], clear, out=usable[rows, columns])
     return whole, usable

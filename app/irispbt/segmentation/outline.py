@@ -12,6 +12,7 @@ from irispbt.segmentation import frame as layout
 from irispbt.segmentation import limbus, pupil
 from irispbt.segmentation.frame import RADIUS, SIDE, Frame
 from irispbt.segmentation.parabolas import fit_lids
+from irispbt.segmentation.region import ON_IRIS
 from irispbt.segmentation.rings import RingPoints, fit_ring
 
 RAYS = 80
@@ -19,7 +20,7 @@ _ANGLES = np.linspace(0, 2 * np.pi, RAYS, endpoint=False)
 _COS, _SIN = np.cos(_ANGLES), np.sin(_ANGLES)
 _PUPIL_RULES = replace(pupil.RULES, tolerance=0.25)  # the whole outline counts, however far from round
 _LIMBUS_RULES = replace(limbus.RULES, pull_to_origin=0.3)  # these points are surer than the strip's
-_HALF = 127.5
+_HALF = ON_IRIS + 0.5
 _CLEAR_OF_LIDS = layout.distance_value(0.06)
 _NEAR_LIMBUS = layout.distance_value(0.14)
 _CLEAR_OF_LIMBUS = 0.025  # iris radii
@@ -34,8 +35,8 @@ class Shapes:
 
 
 def fit_outline(frame: Frame, region: Grey, first_pupil: Boundary) -> Shapes | None:
-    origin, grid = Circle(first_pupil.x, first_pupil.y, frame.iris.radius), frame.grid
-    column, row = (origin.x - grid.left) / grid.step, (origin.y - grid.top) / grid.step
+    origin = Circle(first_pupil.x, first_pupil.y, frame.iris.radius)
+    column, row = frame.grid.place(origin.x, origin.y)
     inner, outer, inner_open, outer_open = _trace(region, frame.in_image, frame.planes, column, row)
     pupil_ring = fit_ring(RingPoints(origin, _ANGLES, inner, inner_open), _PUPIL_RULES)
     limbus_ring = fit_ring(RingPoints(origin, _ANGLES, outer, outer_open), _LIMBUS_RULES)

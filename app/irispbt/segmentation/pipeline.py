@@ -107,7 +107,7 @@ def examine(pyramid: Pyramid, detection: Detection, model: Model) -> Eye | None:
     if (rings := find_rings(pyramid, detection, model.trees, model.thresholds)) is None:
         return None
     pupil, limbus = rings
-    if pupil.support + limbus.support < _LEAST_JOINT_SUPPORT:
+    if pupil.support + limbus.support < _LEAST_JOINT_SUPPORT:  # not in find_rings: the trainer learns from these too
         return None
     frame = build_frame(pyramid, pupil.boundary, limbus)
     eyelids = find_eyelids(frame, model.trees["eyelid"], model.thresholds["eyelid"])

@@ -1,6 +1,6 @@
 """Resampling an image onto the small, fixed grids that the trees work on."""
 
-from typing import NamedTuple, cast
+from typing import NamedTuple, TypeVar, cast
 
 import cv2
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from irispbt.arrays import Floats, Grey, Scores
 from irispbt.compiled import kernel
 
+Coordinate = TypeVar("Coordinate", float, Floats)
 _LONGEST_STEP = 1.6
 """Source pixels per sample, past which bilinear sampling aliases and the next halving is read."""
 
@@ -24,14 +25,13 @@ class Grid(NamedTuple):
     def centred(cls, x: float, y: float, step: float, shape: tuple[int, int]) -> "Grid":
         return cls(x - step * (shape[1] - 1) / 2, y - step * (shape[0] - 1) / 2, step, shape)
 
-    def locate(self, points: Floats) -> Floats:
-        """Image points, (n, 2) as x and y, in this grid's columns and rows."""
-        return (points - (self.left, self.top)) / self.step
+    def place(self, x: Coordinate, y: Coordinate) -> tuple[Coordinate, Coordinate]:
+        """The column and row of a point of the image, or of many."""
+        return (x - self.left) / self.step, (y - self.top) / self.step
 
     def within(self, other: "Grid") -> "Grid":
         """This grid, as laid over an image that was sampled on the other."""
-        left, top = (self.left - other.left) / other.step, (self.top - other.top) / other.step
-        return Grid(left, top, self.step / other.step, self.shape)
+        return Grid(*other.place(self.left, self.top), self.step / other.step, self.shape)
 
     def sample(self, image: Grey, border: int = cv2.BORDER_REPLICATE, out: Grey | None = None) -> Grey:
         matrix = np.array([[self.step, 0, self.left], [0, self.step, self.top]])
@@ -53,9 +53,7 @@ class Pyramid:
     def sample_pattern(self, x: float, y: float, step: float, pattern: tuple[Scores, Scores]) -> Grey:
         """Sample at (x, y) + step × pattern."""
         level, grid = self._level(step)
-        return _sample_pattern(
-            level, *pattern, (x - grid.left) / grid.step, (y - grid.top) / grid.step, step / grid.step
-        )
+        return _sample_pattern(level, *pattern, *grid.place(x, y), step / grid.step)
 
     def _level(self, step: float) -> tuple[Grey, Grid]:
         for level, grid in self._levels:

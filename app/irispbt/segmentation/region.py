@@ -16,6 +16,8 @@ from irispbt.segmentation.frame import Frame, distance_value, draw_lid
 from irispbt.segmentation.otsu import compare_to_band
 
 WINDOW = layout.WINDOW
+ON_IRIS = 127
+"""A sample of the region is iris if it is above this."""
 _PUPIL_BAND = distance_value(-0.1), distance_value(0.1)
 _BEYOND_FIT = distance_value(-0.16)  # how far past an ellipse that the region may reach
 _SMOOTHING = 5, 5  # samples; a binomial kernel with σ = 1

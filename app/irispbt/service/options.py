@@ -1,18 +1,18 @@
 """The query string of the two segmenting routes."""
 
 from dataclasses import dataclass
-from typing import Any, get_args
+from typing import Any
 from urllib.parse import parse_qs
 
 from irispbt.enrollment.options import CONVENTIONS, INCLUDES, Convention
 from irispbt.errors import BadRequestError
-from irispbt.formats.kinds import Kind
+from irispbt.formats.kinds import KINDS, Kind
 
 CHOICES: dict[str, tuple[str, ...]] = {
     # `image` is the upload as it was decoded, for a page to draw on: browsers read no JPEG 2000, TIFF or record.
     "include": (*INCLUDES, "image"),
     "convention": CONVENTIONS,
-    "kind": get_args(Kind),
+    "kind": KINDS,
 }
 RECORD_OPTIONS = ("include", "convention")
 

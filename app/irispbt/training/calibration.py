@@ -10,6 +10,7 @@ from irispbt.segmentation.detector import detect
 from irispbt.segmentation.model import Model
 from irispbt.segmentation.pipeline import Eye, examine
 from irispbt.segmentation.pyramid import Pyramid
+from irispbt.segmentation.region import ON_IRIS
 from irispbt.training.example import OUTSIDE, Example
 from irispbt.training.tolerances import WRONG_CIRCLE, WRONG_F1, circle_miss, f1_score
 
@@ -53,5 +54,5 @@ def _is_right(eye: Eye, view: Example) -> bool:
         return False
     if view.labels is None:
         return True
-    labelled, found = (eye.frame.grid.sample(view.labels) != OUTSIDE) & eye.frame.in_image, eye.region > 127
+    labelled, found = (eye.frame.grid.sample(view.labels) != OUTSIDE) & eye.frame.in_image, eye.region > ON_IRIS
     return f1_score(labelled, found) >= WRONG_F1

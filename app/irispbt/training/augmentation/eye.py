@@ -54,11 +54,8 @@ def _dilate(view: Example, rng: np.random.Generator) -> Example:
     room = pupil.radius * float(polar(outer_edge, pupil)[1].min(initial=truth.iris.radius / pupil.radius))
     if room < 1.2 * pupil.radius:
         return view
-    usual, toward, sharpness = (
-        truth.iris.radius * rng.uniform(*_DILATIONS),
-        rng.uniform(0, 2 * np.pi),
-        rng.uniform(1, 8),
-    )
+    usual = truth.iris.radius * rng.uniform(*_DILATIONS)
+    toward, sharpness = rng.uniform(0, 2 * np.pi), rng.uniform(1, 8)
     bulge = rng.uniform(-0.2, 0.9) if rng.random() < _MISSHAPEN_SHARE else 0.0
 
     def new_radius(x: Any, y: Any, distance: Any) -> Any:
@@ -73,9 +70,8 @@ def _dilate(view: Example, rng: np.random.Generator) -> Example:
     maps = pupil.x + x * pull, pupil.y + y * pull
     grey = cv2.remap(view.grey, *maps, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     spokes = truth.pupil_edge - (pupil.x, pupil.y)
-    edge = (pupil.x, pupil.y) + spokes * new_radius(spokes[:, 0], spokes[:, 1], np.hypot(*spokes.T))[
-        :, None
-    ] / pupil.radius
+    reach = new_radius(spokes[:, 0], spokes[:, 1], np.hypot(*spokes.T))
+    edge = (pupil.x, pupil.y) + spokes * reach[:, None] / pupil.radius
     truth = replace(truth, pupil=_least_squares_circle(edge), pupil_edge=edge)
     return replace(
         view, grey=cast(Grey, grey), labels=cast(Grey, cv2.remap(labels, *maps, cv2.INTER_NEAREST)), truth=truth
@@ -83,9 +79,8 @@ def _dilate(view: Example, rng: np.random.Generator) -> Example:
 
 
 def _least_squares_circle(points: Floats) -> Circle:
-    x, y, offset = np.linalg.lstsq(np.column_stack([2 * points, np.ones(len(points))]), (points**2).sum(axis=1))[
-        0
-    ].tolist()
+    terms = np.column_stack([2 * points, np.ones(len(points))])
+    x, y, offset = np.linalg.lstsq(terms, (points**2).sum(axis=1))[0].tolist()
     return Circle(x, y, math.sqrt(offset + x * x + y * y))
 
 

@@ -26,7 +26,7 @@ def teach(view: Example, trees: Trees, rng: np.random.Generator) -> Lesson | Non
 
 def distance_to_lid(frame: Frame, edge: Floats) -> Scores:
     """From each sample, in iris radii."""
-    columns, rows = frame.grid.locate(edge).round().clip(0, SIDE - 1).astype(int).T
+    columns, rows = np.round(frame.grid.place(edge[:, 0], edge[:, 1])).clip(0, SIDE - 1).astype(int)
     off_edge = np.ones((SIDE, SIDE), np.uint8)
     off_edge[rows, columns] = 0
     return cast(Scores, cv2.distanceTransform(off_edge, cv2.DIST_L2, 3) / RADIUS)
