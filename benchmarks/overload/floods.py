@@ -1,9 +1,11 @@
-"""Ten times the service's capacity, sent in three ways."""
+"""Ten times the service's capacity, sent in four ways."""
 
+import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
+from contextlib import closing
+from dataclasses import dataclass, replace
 from statistics import mean
 
 import cv2
@@ -46,29 +48,30 @@ class _Bench:
 def floods(server: Server, workers: int, seconds: int) -> Iterator[Figure]:
     """Each lasts `seconds` in all."""
     image = cv2.imencode(".jpg", render_eye(2).grey)[1].tobytes()
-    clients = _OVERLOAD * (workers + Settings().queue_size)
+    at_random, stampede = Habits(), Habits(steady_clients=_OVERLOAD * (workers + Settings().queue_size))
     with ProcessPoolExecutor(1) as crowd_process:
         bench = _Bench(server, image, _ask(server, "POST", "/segment", image), crowd_process)
-        for name, habits_at, round_seconds in (
-            ("random arrivals", lambda peak: Habits(arrivals_per_second=_OVERLOAD * peak), _ROUND_SECONDS),
-            ("each on a new connection", lambda peak: Habits(0, _OVERLOAD * peak, reconnects=True), _ROUND_SECONDS),
-            (f"{clients} clients that never pause", lambda _: Habits(clients), min(seconds, _STAMPEDE_SECONDS)),
+        # The stampede that the service slows comes last, as it stays wary for a while.
+        for name, habits, round_seconds in (
+            ("random arrivals", at_random, _ROUND_SECONDS),
+            ("random, reconnecting", replace(at_random, reconnects=True), _ROUND_SECONDS),
+            ("stampede, reconnecting", replace(stampede, reconnects=True), _STAMPEDE_SECONDS),
+            ("stampede", stampede, _STAMPEDE_SECONDS),
         ):
-            yield from _flood(bench, name, habits_at, seconds // round_seconds, round_seconds)
+            yield from _flood(bench, name, habits, math.ceil(seconds / round_seconds), min(seconds, round_seconds))
 
 
-def _flood(
-    bench: _Bench, name: str, habits_at: Callable[[float], Habits], rounds: int, seconds: int
-) -> Iterator[Figure]:
+def _flood(bench: _Bench, name: str, habits: Habits, rounds: int, seconds: int) -> Iterator[Figure]:
     """Peak and flood take turns, as the machine's speed drifts."""
     peaks, tallies, health = [bench.peak()], [], []
     for _ in range(rounds):
-        tally, times = bench.load(habits_at(mean(peaks)), seconds)
+        arrivals = 0 if habits.steady_clients else _OVERLOAD * mean(peaks)
+        tally, times = bench.load(replace(habits, arrivals_per_second=arrivals), seconds)
         tallies.append(tally)
         health += times
         peaks.append(bench.peak())
     capacity = mean(peaks) * rounds * seconds
-    good, busy = sum(tally.good for tally in tallies), [time for tally in tallies for time in tally.busy_seconds]
+    good, busy = sum(tally.good for tally in tallies), [wait for tally in tallies for wait in tally.busy_seconds]
     note = f"peak {mean(peaks):.0f}/s; {(good + len(busy)) / capacity:.1f} times as many replies"
     yield Figure(f"{name}: good replies, of peak", 100 * good / capacity, "%", at_least=85, note=note)
     yield Figure("  replies neither right nor busy", sum(tally.failed for tally in tallies), "", at_most=0)
@@ -78,8 +81,10 @@ def _flood(
 
 
 def _ask(server: Server, method: str, path: str, body: bytes | None = None) -> bytes:
-    server.connection.request(method, path, body)
-    reply = server.connection.getresponse()
-    if reply.status != 200:
-        raise SystemExit(f"The service answered {reply.status} to {method} {path}.")
-    return reply.read()
+    """On a new connection, as a probe would."""
+    with closing(server.connection) as connection:
+        connection.request(method, path, body)
+        reply = connection.getresponse()
+        if reply.status != 200:
+            raise SystemExit(f"The service answered {reply.status} to {method} {path}.")
+        return reply.read()
