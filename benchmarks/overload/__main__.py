@@ -18,7 +18,7 @@ def _report(figures: Iterable[Figure]) -> None:
 @click.command()
 @click.option("--smoke", is_flag=True, help="Run each part once and briefly, to see that it works.")
 def main(smoke: bool) -> None:
-    """Floods a real service on loopback. Needs Linux and two idle cores, and takes a quarter of an hour."""
+    """Floods a real service on loopback. Needs Linux and two idle cores, and takes about ten minutes."""
     seconds, rounds = (2, 1) if smoke else (36, 3)
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))

@@ -10,6 +10,7 @@ REFUSALS_PER_WORKER_SECOND = 2000
 _MOST_REFUSALS_PER_SECOND = 6000
 _BURST_SECONDS = 0.15
 _SLOW_SECONDS = 10
+_GROUP_SECONDS = 0.025
 
 
 class Pace:
@@ -24,5 +25,7 @@ class Pace:
         if self._paid_until > now:
             self._paid_until, self._slow_until = now, now + _SLOW_SECONDS
         if now < min(self._slow_until, last_refusal + RETRY_AFTER_SECONDS):
-            return RETRY_AFTER_SECONDS * random.uniform(0.5, 1)  # uneven, or they would all come back together
+            # Uneven, or they would all come back together; but in small groups, which cost less than each alone.
+            hold = RETRY_AFTER_SECONDS * random.uniform(0.5 + _GROUP_SECONDS, 1)
+            return hold - (now + hold) % _GROUP_SECONDS
         return 0
