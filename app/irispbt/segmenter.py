@@ -1,6 +1,7 @@
 """The library's front door."""
 
 import os
+from copy import copy
 from pathlib import Path
 
 import numpy as np
@@ -75,7 +76,7 @@ class Segmenter:
         try:
             return EyeResult(image.eye, result=self.segment(image))
         except IrisError as problem:
-            return EyeResult(image.eye, problem=problem)
+            return EyeResult(image.eye, problem=copy(problem))  # without its traceback, which would keep the image
 
 
 def _keep_freed_memory() -> None:
