@@ -22,9 +22,10 @@ class Head:
         self.headers[name.lower()] = value.rstrip(b" \t")
 
 
-def read_head(data: bytes, start: int) -> Head | None:
+def read_head(data: bytearray, start: int, stop: int) -> Head | None:
     """That of a POST whose body, of a stated size, follows unasked. None for any other, or if it has not all come."""
-    if not data.startswith(b"POST ", start) or (end := data.find(_END, start, start + MAX_HEAD_BYTES)) < 0:
+    end = data.find(_END, start, min(stop, start + MAX_HEAD_BYTES))
+    if end < 0 or not data.startswith(b"POST ", start, end):
         return None
     head, text = Head(), data[start : end + len(_END)]
     parser = httptools.HttpRequestParser(head)

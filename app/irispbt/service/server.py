@@ -18,7 +18,7 @@ from irispbt.service.logs import configure_logging
 from irispbt.service.memory import forbid_core_dumps, return_free_pages
 from irispbt.service.pacing import Pace
 from irispbt.service.settings import Settings
-from irispbt.service.shedding import SheddingProtocol
+from irispbt.service.shedding import Shared, SheddingProtocol
 from irispbt.service.warming import warm_up_on_two_cores
 from irispbt.service.workers import Workers
 
@@ -27,6 +27,8 @@ _KEEP_ALIVE_SECONDS = 75
 # Past the upload's deadline: time for the 408 to go out before the connection is cut, and for a full queue to drain.
 _CLOSING_SECONDS = 1
 _DRAINING_SECONDS = 10
+# More than a full queue's requests hold, or the collector would walk them each time that it fills.
+_YOUNG_OBJECTS = 10_000
 
 
 def run(settings: Settings) -> None:
@@ -46,6 +48,7 @@ def run(settings: Settings) -> None:
     return_free_pages()
     # Else each full collection would walk numba's many objects while every request waits, and copy them in each worker.
     gc.freeze()
+    gc.set_threshold(_YOUNG_OBJECTS)
     create_server(settings, segmenter, processes=settings.workers if may_fork else 0).run()
 
 
@@ -56,7 +59,7 @@ def create_server(settings: Settings, segmenter: Segmenter, processes: int = 0) 
     deadline_of = partial(
         Deadline, arrival_seconds=settings.upload_timeout + _CLOSING_SECONDS, idle_seconds=_KEEP_ALIVE_SECONDS
     )
-    protocol: Any = partial(SheddingProtocol, app, Pace(settings.workers), deadline_of)
+    protocol: Any = partial(SheddingProtocol, Shared(app, Pace(settings.workers), deadline_of))
     config = uvicorn.Config(
         app,
         host=settings.host,

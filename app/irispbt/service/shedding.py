@@ -3,6 +3,7 @@
 import asyncio
 import math
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any
 
 from irispbt.service.connections import BoundedProtocol
@@ -11,20 +12,24 @@ from irispbt.service.gateway import Gateway
 from irispbt.service.heads import read_head
 from irispbt.service.pacing import Pace
 
+_READ_BYTES = 256 * 1024
 
-class SheddingProtocol(asyncio.Protocol):
+
+@dataclass(frozen=True)
+class Shared:
+    """What a server's connections have in common. One buffer serves all, as each read is used before the next."""
+
+    gateway: Gateway
+    pace: Pace
+    deadline_of: Callable[[asyncio.Transport], Deadline]
+    buffer: bytearray = field(default_factory=lambda: bytearray(_READ_BYTES))
+
+
+class SheddingProtocol(asyncio.BufferedProtocol):
     """Hands all else to uvicorn's protocol, which is made only when needed: that costs as much as a refusal."""
 
-    def __init__(
-        self,
-        gateway: Gateway,
-        pace: Pace,
-        deadline_of: Callable[[asyncio.Transport], Deadline],
-        **uvicorn_arguments: Any,
-    ) -> None:
-        self._gateway = gateway
-        self._pace = pace
-        self._deadline_of = deadline_of
+    def __init__(self, shared: Shared, **uvicorn_arguments: Any) -> None:
+        self._shared = shared
         self._uvicorn_arguments = uvicorn_arguments
         self._open_connections = uvicorn_arguments["server_state"].connections  # uvicorn shuts these down
         self._http: BoundedProtocol | None = None
@@ -36,7 +41,7 @@ class SheddingProtocol(asyncio.Protocol):
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         self._loop = asyncio.get_running_loop()
         self._transport = transport
-        self._deadline = self._deadline_of(transport)
+        self._deadline = self._shared.deadline_of(transport)
         self._open_connections.add(self)
 
     def connection_lost(self, exc: Exception | None) -> None:
@@ -45,21 +50,24 @@ class SheddingProtocol(asyncio.Protocol):
         if self._http:
             self._http.connection_lost(exc)
 
-    def data_received(self, data: bytes) -> None:
-        start = self._unwanted_bytes
-        while start < len(data) and self._stays_open:
+    def get_buffer(self, sizehint: int) -> bytearray:
+        return self._shared.buffer
+
+    def buffer_updated(self, nbytes: int) -> None:
+        gateway, data, start = self._shared.gateway, self._shared.buffer, self._unwanted_bytes
+        while start < nbytes and self._stays_open:
             self._send_held()  # replies must keep their requests' order
-            may_shed = self._gateway.pool.full and (self._http is None or self._http.is_idle)
-            head = read_head(data, start) if may_shed else None
-            if head is None or (refusal := self._gateway.refuse(head)) is None:
+            may_shed = gateway.pool.full and (self._http is None or self._http.is_idle)
+            head = read_head(data, start, nbytes) if may_shed else None
+            if head is None or (refusal := gateway.refuse(head)) is None:
                 self._unwanted_bytes = 0
-                self._serve().data_received(data[start:])
+                self._serve().data_received(memoryview(data)[start:nbytes].tobytes())
                 return
             self._stays_open = head.keep_alive
             self._deadline.allow_for_arrival()
             self._send_in_turn(refusal)
             start += head.request_bytes
-        self._unwanted_bytes = max(0, start - len(data))
+        self._unwanted_bytes = max(0, start - nbytes)
         if self._unwanted_bytes:
             return  # closing on an unread body would reset the connection and lose the refusal
         if self._stays_open:
@@ -85,7 +93,7 @@ class SheddingProtocol(asyncio.Protocol):
         return self._http
 
     def _send_in_turn(self, refusal: bytes) -> None:
-        delay = self._pace.delay(self._loop.time(), self._last_refusal)
+        delay = self._shared.pace.delay(self._loop.time(), self._last_refusal)
         if delay and self._stays_open:
             self._held = refusal, self._loop.call_later(delay, self._send_held)
         else:
