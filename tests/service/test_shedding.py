@@ -146,7 +146,7 @@ def delays(pace, rate, start, seconds):
     return [pace.delay(now, last_refusal=now - 1 / rate) for now in moments]
 
 
-@pytest.mark.parametrize(("workers", "limit"), [(1, 2000), (2, 4000), (64, 6000)])
+@pytest.mark.parametrize(("workers", "limit"), [(1, 1600), (2, 3200), (64, 5000)])
 def test_refusals_are_at_once_up_to_the_limit_and_again_ten_seconds_after_it(workers, limit):
     pace = Pace(workers)
     assert not any(delays(pace, 0.99 * limit, start=0, seconds=5))

@@ -5,10 +5,10 @@ import random
 
 from irispbt.service.problems import RETRY_AFTER_SECONDS
 
-# About fifteen times the camera frames that a worker segments. One process makes them all, which sets the most.
-REFUSALS_PER_WORKER_SECOND = 2000
-_MOST_REFUSALS_PER_SECOND = 6000
-_BURST_SECONDS = 0.15
+# About twelve times the camera frames that a worker segments. One process makes them all, which sets the most.
+REFUSALS_PER_WORKER_SECOND = 1600
+_MOST_REFUSALS_PER_SECOND = 5000
+_BURST_SECONDS = 0.1
 _SLOW_SECONDS = 10
 _GROUP_SECONDS = 0.025
 
