@@ -45,6 +45,13 @@ def test_sigterm_finishes_accepted_requests_and_exits_0(launch, eye_png, wait_un
     assert (launched.log()[-1]["route"], launched.log()[-1]["status"]) == ("/segment", 200)
 
 
+def test_more_connections_than_the_inherited_limit_on_files_are_all_answered(launch):
+    few_files = "import resource\nresource.setrlimit(resource.RLIMIT_NOFILE, (64, 1024))\n"
+    with launch(few_files).connect() as service:
+        wires = [service.wire() for _ in range(150)]
+        assert {wire.post(b"x").reply().status_code for wire in wires} == {415}
+
+
 def test_settings_take_effect_and_nothing_of_an_upload_is_logged(launch, eye_png):
     secret = "jaNe"
     # The PNG decoder would name this damaged chunk, and the form parser the header's odd character.

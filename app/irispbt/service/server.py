@@ -15,8 +15,9 @@ from irispbt.service.answers import Answerer
 from irispbt.service.app import create_app
 from irispbt.service.deadlines import Deadline
 from irispbt.service.logs import configure_logging
-from irispbt.service.memory import forbid_core_dumps, return_free_pages
+from irispbt.service.memory import return_free_pages
 from irispbt.service.pacing import Pace
+from irispbt.service.rlimits import set_process_limits
 from irispbt.service.settings import Settings
 from irispbt.service.shedding import Shared, SheddingProtocol
 from irispbt.service.warming import warm_up_on_two_cores
@@ -35,7 +36,7 @@ def run(settings: Settings) -> None:
     # uvicorn finishes the accepted requests and then raises the signal again, which must not count as a failure.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda *_: sys.exit(0))
-    forbid_core_dumps()
+    set_process_limits()
     configure_logging()
     cv2.setNumThreads(1)
 
