@@ -43,7 +43,7 @@ def test_a_queue_that_filled_takes_no_more_until_half_of_it_is_free():
         running, seen = [asyncio.create_task(pool.run(job, asyncio.Event().wait)) for job in jobs], []
         await asyncio.sleep(0)
         for job, task in zip(jobs, running, strict=True):
-            seen.append((pool.queue_depth, pool.full))
+            seen.append((pool.finished, pool.queue_depth, pool.full))
             job.release.set()
             await task
         pool.close()
@@ -51,7 +51,7 @@ def test_a_queue_that_filled_takes_no_more_until_half_of_it_is_free():
 
     with ThreadPoolExecutor(1) as apart:  # the browser tests keep an event loop running on this thread
         seen = apart.submit(asyncio.run, fullness_as_it_drains()).result()
-    assert seen == [(4, True), (3, True), (2, True), (1, False), (0, False)]
+    assert seen == [(0, 4, True), (1, 3, True), (2, 2, True), (3, 1, False), (4, 0, False)]
 
 
 def test_an_upload_that_ends_after_the_queue_filled_is_busy(start_service, held, eye_png, wait_until):

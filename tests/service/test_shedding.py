@@ -27,7 +27,7 @@ def statuses_until_closed(wire):
 @pytest.fixture
 def stampede(monkeypatch):
     """Any refusal is one too many. Must come before the service."""
-    monkeypatch.setattr(pacing, "REFUSALS_PER_WORKER_SECOND", 1)
+    monkeypatch.setattr(pacing, "MOST_SAVED_PER_WORKER", 0)
 
 
 def test_a_refused_connection_can_be_served_later(full, held, eye_png):
@@ -140,17 +140,25 @@ def test_a_held_refusal_is_sent_in_the_end(stampede, full):
     assert [wire.post(b"x").reply().status_code for _ in range(2)] == [503, 503]
 
 
-def delays(pace, rate, start, seconds):
-    """For one connection that is refused `rate` times a second."""
+def delays(pace, rate, start, seconds, served):
+    """For one connection that is refused `rate` times a second, while `served` requests a second are finished."""
     moments = [start + turn / rate for turn in range(round(rate * seconds))]
-    return [pace.delay(now, last_refusal=now - 1 / rate) for now in moments]
+    return [pace.delay(now, last_refusal=now - 1 / rate, finished=int(now * served)) for now in moments]
 
 
-@pytest.mark.parametrize(("workers", "limit"), [(1, 1600), (2, 3200), (64, 5000)])
-def test_refusals_are_at_once_up_to_the_limit_and_again_ten_seconds_after_it(workers, limit):
+@pytest.mark.parametrize(
+    ("workers", "served", "limit"), [(1, 0, 400), (1, 100, 1600), (2, 200, 3200), (64, 6400, 4800)]
+)
+def test_refusals_are_at_once_up_to_the_limit_and_again_ten_seconds_after_it(workers, served, limit):
     pace = Pace(workers)
-    assert not any(delays(pace, 0.99 * limit, start=0, seconds=5))
-    assert 0.5 <= delays(pace, 2 * limit, start=5, seconds=0.5)[-1] <= 1
-    assert all(0.5 <= delay <= 1 for delay in delays(pace, 100, start=6, seconds=9))
-    assert pace.delay(15, last_refusal=14) == 0  # it waited as long as Retry-After asks
-    assert not any(delays(pace, 0.99 * limit, start=16, seconds=1))
+    assert not any(delays(pace, 0.99 * limit, 0, 5, served))
+    assert 0.5 <= delays(pace, 2 * limit, 5, 0.5, served)[-1] <= 1
+    assert all(0.5 <= delay <= 1 for delay in delays(pace, 100, 6, 9, served))
+    assert pace.delay(15, last_refusal=14, finished=15 * served) == 0  # it waited as long as Retry-After asks
+    assert not any(delays(pace, 0.99 * limit, 16, 1, served))
+
+
+@pytest.mark.parametrize("workers", [1, 2, 3])
+@pytest.mark.parametrize("capacity", [20, 300, 3000])
+def test_ten_times_capacity_is_no_stampede_however_fast_the_machine(workers, capacity):
+    assert not any(delays(Pace(workers), 10 * capacity, start=0, seconds=2, served=0.85 * capacity))

@@ -5,25 +5,34 @@ import random
 
 from irispbt.service.problems import RETRY_AFTER_SECONDS
 
-# About twelve times the camera frames that a worker segments. One process makes them all, which sets the most.
-REFUSALS_PER_WORKER_SECOND = 1600
-_MOST_REFUSALS_PER_SECOND = 5000
-_BURST_SECONDS = 0.1
+# Refusals are earned by finishing requests, so that ten times capacity is no stampede however fast the machine.
+_EARNED_BY_A_REQUEST = 12
+_EARNED_PER_WORKER_SECOND = 400
+MOST_SAVED_PER_WORKER = 160
+_MOST_EARNING_WORKERS = 3  # one process makes every refusal, and can afford no more
 _SLOW_SECONDS = 10
 _GROUP_SECONDS = 0.025
 
 
 class Pace:
     def __init__(self, workers: int) -> None:
-        self._interval = 1 / min(REFUSALS_PER_WORKER_SECOND * workers, _MOST_REFUSALS_PER_SECOND)
-        self._paid_until = -math.inf
-        self._slow_until = -math.inf
+        self._workers = workers
+        self._cost = 1 / min(workers, _MOST_EARNING_WORKERS)
+        self._saved = 0.0  # for each earning worker
+        self._last_time = self._slow_until = -math.inf
+        self._last_finished = 0
 
-    def delay(self, now: float, last_refusal: float) -> float:
-        """Counts one refusal, and gives the seconds to hold it. `last_refusal` is when its connection last got one."""
-        self._paid_until = max(self._paid_until, now - _BURST_SECONDS) + self._interval
-        if self._paid_until > now:
-            self._paid_until, self._slow_until = now, now + _SLOW_SECONDS
+    def delay(self, now: float, last_refusal: float, finished: int) -> float:
+        """Counts one refusal, and gives the seconds to hold it.
+
+        `last_refusal` is when its connection last got one, and `finished` is the pool's running count.
+        """
+        earned = _EARNED_BY_A_REQUEST * (finished - self._last_finished) / self._workers
+        earned += _EARNED_PER_WORKER_SECOND * (now - self._last_time)
+        self._last_time, self._last_finished = now, finished
+        self._saved = min(self._saved + earned, MOST_SAVED_PER_WORKER) - self._cost
+        if self._saved < 0:
+            self._saved, self._slow_until = 0, now + _SLOW_SECONDS
         if now < min(self._slow_until, last_refusal + RETRY_AFTER_SECONDS):
             # Uneven, or they would all come back together; but in small groups, which cost less than each alone.
             hold = RETRY_AFTER_SECONDS * random.uniform(0.5 + _GROUP_SECONDS, 1)

@@ -35,6 +35,7 @@ class Pool:
         self._workers = workers
         self._capacity = workers + queue_size
         self._accepted = 0
+        self.finished = 0
         # From when the queue fills until half of it is free: else each freed place would let in a crowd of uploads.
         self.full = False
         self._free_pixels = max_pixels_in_flight
@@ -64,6 +65,7 @@ class Pool:
         finally:
             gone.cancel()
             self._accepted -= 1
+            self.finished += 1
             self.full &= self._accepted >= (self._workers + self._capacity) / 2
 
     async def _on_thread(self, work: Callable[[], T], gone: asyncio.Future[Message]) -> T:

@@ -93,7 +93,7 @@ class SheddingProtocol(asyncio.BufferedProtocol):
         return self._http
 
     def _send_in_turn(self, refusal: bytes) -> None:
-        delay = self._shared.pace.delay(self._loop.time(), self._last_refusal)
+        delay = self._shared.pace.delay(self._loop.time(), self._last_refusal, self._shared.gateway.pool.finished)
         if delay and self._stays_open:
             self._held = refusal, self._loop.call_later(delay, self._send_held)
         else:
