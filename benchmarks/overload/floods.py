@@ -45,9 +45,9 @@ class _Bench:
         return self.load(_FILLING, _ROUND_SECONDS)[0].good / _ROUND_SECONDS
 
 
-def floods(server: Server, workers: int, seconds: int) -> Iterator[Figure]:
+def floods(server: Server, workers: int, seconds: int, image_format: str) -> Iterator[Figure]:
     """Each lasts `seconds` in all."""
-    image = cv2.imencode(".jpg", render_eye(2).grey)[1].tobytes()
+    image = cv2.imencode(f".{image_format}", render_eye(2).grey)[1].tobytes()
     at_random, stampede = Habits(), Habits(steady_clients=_OVERLOAD * (workers + Settings().queue_size))
     with ProcessPoolExecutor(1) as crowd_process:
         bench = _Bench(server, image, _ask(server, "POST", "/segment", image), crowd_process)
