@@ -26,7 +26,7 @@ def statuses_until_closed(wire):
 
 @pytest.fixture
 def stampede(monkeypatch):
-    """Any refusal is one too many. Must come before the service."""
+    """Any refusal is one too many."""
     monkeypatch.setattr(pacing, "MOST_SAVED_PER_WORKER", 0)
 
 

@@ -5,7 +5,7 @@ import random
 
 from irispbt.service.problems import RETRY_AFTER_SECONDS
 
-# Refusals are earned by finishing requests, so that ten times capacity is no stampede however fast the machine.
+# Refusals are earned by finishing requests, so that the limit follows the machine's speed.
 _EARNED_BY_A_REQUEST = 12
 _EARNED_PER_WORKER_SECOND = 400
 MOST_SAVED_PER_WORKER = 160
