@@ -7,30 +7,16 @@ import pytest
 
 from irispbt.errors import ModelError
 from irispbt.segmentation.model import BUNDLED_MODEL, load_model, save_model
-from irispbt.segmentation.pipeline import segment
-from irispbt.training.rendering import render_eye
 
-FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format-1.npz"
+FORMAT_2 = Path(__file__).parents[1] / "fixtures" / "released-0.1.0" / "iris.npz"
 
 
 def rewrite(path, change):
-    with np.load(FORMAT_1) as archive:
+    with np.load(FORMAT_2) as archive:
         arrays = dict(archive)
     change(arrays)
     np.savez(path, **arrays)
     return path
-
-
-def test_a_model_of_format_1_still_loads_and_segments(eye):
-    found = segment(eye.grey, load_model(FORMAT_1))
-    assert 2 * (found.region & eye.region).sum() / (found.region.sum() + eye.region.sum()) > 0.93
-
-
-def test_a_model_of_format_1_answers_as_it_did_before_its_migration():
-    found = segment(render_eye(4, lamp_offset=0.65, lash_droop=1.0).grey, load_model(FORMAT_1))
-    # From the last code that wrote format 1, at today's threshold for occluders.
-    assert (found.region.sum(), (found.region & ~found.mask).sum()) == pytest.approx((30_944, 668), abs=20)
-    assert found.confidence == pytest.approx(0.9989, abs=0.0003)
 
 
 def test_the_bundled_model_is_small():
@@ -38,7 +24,7 @@ def test_the_bundled_model_is_small():
 
 
 def test_saving_keeps_the_content(tmp_path):
-    model = load_model(FORMAT_1)
+    model = load_model(FORMAT_2)
     save_model(model, tmp_path / "copy")
     assert load_model(tmp_path / "copy").identity == model.identity
 
@@ -49,11 +35,11 @@ def test_a_failed_save_leaves_the_old_model_whole(tmp_path, monkeypatch):
         raise KeyboardInterrupt
 
     path = tmp_path / "model.npz"
-    path.write_bytes(FORMAT_1.read_bytes())
+    path.write_bytes(FORMAT_2.read_bytes())
     monkeypatch.setattr(np, "savez_compressed", interrupted)
     with pytest.raises(KeyboardInterrupt):
         save_model(load_model(path), path)
-    assert path.read_bytes() == FORMAT_1.read_bytes()
+    assert path.read_bytes() == FORMAT_2.read_bytes()
     assert list(tmp_path.iterdir()) == [path]
 
 
@@ -64,14 +50,14 @@ def test_a_missing_model_is_named(tmp_path):
 
 @pytest.mark.parametrize("share", [0, 0.01, 0.5, 0.999])
 def test_a_truncated_model_is_named(tmp_path, share):
-    data = FORMAT_1.read_bytes()
+    data = FORMAT_2.read_bytes()
     (tmp_path / "cut.npz").write_bytes(data[: int(share * len(data))])
     with pytest.raises(ModelError, match=r"cut\.npz"):
         load_model(tmp_path / "cut.npz")
 
 
 def test_a_changed_byte_is_refused_or_changes_nothing(tmp_path):
-    data, identity, outcomes = FORMAT_1.read_bytes(), load_model(FORMAT_1).identity, []
+    data, identity, outcomes = FORMAT_2.read_bytes(), load_model(FORMAT_2).identity, []
     rng = np.random.default_rng(0)
     for place in [*rng.integers(len(data), size=60), *(len(data) - 1 - rng.integers(2500, size=60))]:
         (tmp_path / "changed.npz").write_bytes(data[:place] + bytes([data[place] ^ 0x15]) + data[place + 1 :])
@@ -101,7 +87,7 @@ def test_a_pickle_is_never_loaded(tmp_path):
 
 
 def test_a_well_signed_model_with_a_bad_index_is_refused(tmp_path):
-    model = load_model(FORMAT_1)
+    model = load_model(FORMAT_2)
     tree = replace(model.trees["region"], boxes=model.trees["region"].boxes * np.int16(3))
     save_model(replace(model, trees={**model.trees, "region": tree}), tmp_path / "forged.npz")
     with pytest.raises(ModelError, match="outside its window"):

@@ -8,7 +8,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from functools import cached_property
 from importlib.resources import files
 from pathlib import Path
@@ -21,7 +21,6 @@ from irispbt.errors import ModelError
 from irispbt.pbt.tree import Tree, check_tree
 from irispbt.segmentation import detector, eyelids, limbus, occluders, pupil, region
 from irispbt.segmentation.confidence import SIGNS
-from irispbt.segmentation.migration import trees_from_format_1, weights_from_format_1
 from irispbt.stage_names import EDGE_TREES
 
 FORMAT = 2
@@ -48,7 +47,7 @@ class Model:
     @cached_property
     def digest(self) -> str:
         """SHA-256 of the whole content."""
-        return _digest(self, FORMAT)
+        return _digest(self)
 
     @property
     def identity(self) -> str:
@@ -74,14 +73,11 @@ def load_model(path: str | os.PathLike[str] = BUNDLED_MODEL) -> Model:
         with zipfile.ZipFile(path) as archive:
             arrays = {Path(name).stem: _read_array(archive, name) for name in archive.namelist()}
         header = json.loads(arrays["header"].item())
-        if header["format"] not in (1, FORMAT):
+        if header["format"] != FORMAT:
             raise ModelError(f"The model {path} has format {header['format']!r}, not {FORMAT}. Upgrade irispbt.")
         model = _assemble(header, arrays)
-        if _digest(model, header["format"]) != header["sha256"]:
+        if _digest(model) != header["sha256"]:
             raise ValueError("its content does not match its checksum")
-        if header["format"] == 1:
-            weights = weights_from_format_1(model.confidence_weights)
-            model = replace(model, trees=trees_from_format_1(model.trees), confidence_weights=weights)
         _check(model)
     except OSError as error:
         raise ModelError(f"The model {path} cannot be read: {error.strerror or error}.") from error
@@ -95,8 +91,8 @@ def _read_array(archive: zipfile.ZipFile, name: str) -> Any:
     return np.lib.format.read_array(io.BytesIO(archive.read(name)), allow_pickle=False)
 
 
-def _digest(model: Model, file_format: int) -> str:
-    content = hashlib.sha256(json.dumps(_header(model) | {"format": file_format}, sort_keys=True).encode())
+def _digest(model: Model) -> str:
+    content = hashlib.sha256(json.dumps(_header(model), sort_keys=True).encode())
     for name, array in sorted(_arrays(model).items()):
         content.update(name.encode() + array.tobytes())
     return content.hexdigest()
