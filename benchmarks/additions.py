@@ -9,14 +9,14 @@ from unittest.mock import patch
 import click
 import numpy as np
 
+from irispbt.datasets.folders import read_folders
+from irispbt.evaluation.figures import evaluate_samples
 from irispbt.geometry import Eyelids
+from irispbt.model.file import BUNDLED_MODEL, load_model
 from irispbt.segmentation import detector, limbus, occluders, pipeline, pupil, region, rings
 from irispbt.segmentation import frame as layout
-from irispbt.segmentation.model import BUNDLED_MODEL, load_model
 from irispbt.segmentation.otsu import AT_THRESHOLD
 from irispbt.segmentation.outline import RAYS, Shapes
-from irispbt.training.evaluation.figures import evaluate_samples
-from irispbt.training.folders import read_folders
 
 
 def region_from_shapes_and_otsu(frame, eyelids, _tree):

@@ -11,8 +11,8 @@ import numpy as np
 
 from irispbt import IrisError, NoIrisError, Result, Segmenter
 from irispbt.arrays import Grey
-from irispbt.training.evaluation.recognition import NO_CODE, Code, can_match, distances, iris_code, recognition
-from irispbt.training.folders import read_folders
+from irispbt.datasets.folders import read_folders
+from irispbt.evaluation.recognition import NO_CODE, Code, can_match, distances, iris_code, recognition
 
 BLURS = (0, 1, 2, 3, 4, 5, 6)  # a Gaussian's σ, in pixels
 FALSE_ACCEPTS = 0.001

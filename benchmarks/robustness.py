@@ -9,16 +9,16 @@ import cv2
 import numpy as np
 
 from irispbt.arrays import Grey
+from irispbt.datasets.folders import read_folders
+from irispbt.datasets.sample import Sample
+from irispbt.evaluation.figures import Segment, ask
+from irispbt.evaluation.recognition import NO_CODE, can_match, iris_code, recognition
+from irispbt.evaluation.verdicts import Answer
 from irispbt.geometry import Circle, circle_gap
-from irispbt.segmentation.model import BUNDLED_MODEL, load_model
+from irispbt.model.file import BUNDLED_MODEL, load_model
 from irispbt.segmentation.pipeline import segment
 from irispbt.segmentation.result import Segmentation
-from irispbt.training.evaluation.figures import Segment, ask
-from irispbt.training.evaluation.recognition import NO_CODE, can_match, iris_code, recognition
-from irispbt.training.evaluation.verdicts import Answer
-from irispbt.training.folders import read_folders
 from irispbt.training.rendering.samples import UNSEEN_SEED, render_nth_eye
-from irispbt.training.sample import Sample
 
 STEADY = 0.03  # iris radii: the distance between centres plus the gap in radius, for the worse circle
 CHANGES = {"mirrored": (-1, 1), "scaled by 0.5": (0.5, 0.5), "scaled by 4": (4, 4)}

@@ -19,8 +19,8 @@ from irispbt.errors import (
 from irispbt.geometry import Boundary, Circle, Ellipse, Eyelids, Parabola
 
 if TYPE_CHECKING:
-    from irispbt.enrollment.quality import Issue, Quality, Thresholds
-    from irispbt.enrollment.unwrapping import Normalized
+    from irispbt.outputs.unwrapping import Normalized
+    from irispbt.quality.verdict import Issue, Quality, Thresholds
     from irispbt.result import EyeResult, Result
     from irispbt.segmenter import Segmenter
 
@@ -53,12 +53,12 @@ __all__ = [
 # Imported on first use, so that the client never loads numba, nor `--help` OpenCV.
 _LAZY_MODULES = {
     "EyeResult": "result",
-    "Issue": "enrollment.quality",
-    "Normalized": "enrollment.unwrapping",
-    "Quality": "enrollment.quality",
+    "Issue": "quality.verdict",
+    "Normalized": "outputs.unwrapping",
+    "Quality": "quality.verdict",
     "Result": "result",
     "Segmenter": "segmenter",
-    "Thresholds": "enrollment.quality",
+    "Thresholds": "quality.verdict",
 }
 
 

@@ -14,11 +14,11 @@ from typing import Any, Self
 
 import httpx
 
-from irispbt.enrollment.options import Convention
 from irispbt.errors import IrisError, NoIrisError
 from irispbt.formats.captures import File, Source, read_capture, read_file
 from irispbt.formats.images import encode_png
 from irispbt.formats.kinds import Kind
+from irispbt.outputs.options import Convention
 from irispbt.replies import read_reply
 from irispbt.result import EyeResult, Result
 

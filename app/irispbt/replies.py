@@ -8,13 +8,13 @@ from typing import Any
 import cv2
 
 from irispbt.arrays import Grey, Mask
-from irispbt.enrollment.options import INCLUDES, Convention
-from irispbt.enrollment.quality import Issue, Quality
-from irispbt.enrollment.unwrapping import Normalized, check_convention
 from irispbt.errors import BadRequestError
 from irispbt.formats.headers import read_header
 from irispbt.formats.images import decode_pixels, encode_png
 from irispbt.geometry import Boundary, Ellipse, Eyelids, Parabola
+from irispbt.outputs.options import INCLUDES, Convention
+from irispbt.outputs.unwrapping import Normalized, check_convention
+from irispbt.quality.verdict import Issue, Quality
 from irispbt.result import Result
 
 # Compressing a photograph takes longer than segmenting it, and only halves it, so small ones are sent as they are.

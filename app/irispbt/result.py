@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar, cast
 
 from irispbt.arrays import Grey, Mask
-from irispbt.enrollment.options import Convention
-from irispbt.enrollment.quality import Quality
-from irispbt.enrollment.unwrapping import Normalized
 from irispbt.errors import IrisError
 from irispbt.formats.records import Eye
 from irispbt.geometry import Boundary, Eyelids
+from irispbt.outputs.options import Convention
+from irispbt.outputs.unwrapping import Normalized
+from irispbt.quality.verdict import Quality
 
 T = TypeVar("T")
 

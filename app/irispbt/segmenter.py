@@ -6,17 +6,17 @@ from pathlib import Path
 
 import numpy as np
 
-from irispbt.enrollment.measures import warm_up as warm_up_measures
-from irispbt.enrollment.outputs import ComputedOutputs
-from irispbt.enrollment.quality import DEFAULT_THRESHOLDS, Thresholds
 from irispbt.errors import BadRequestError, IrisError
 from irispbt.formats.captures import Capture, File, Source, read_capture, read_file
 from irispbt.formats.kinds import KINDS, Kind
 from irispbt.formats.limits import MAX_PIXELS, MAX_RECORD_IMAGES
 from irispbt.formats.records import RecordImage, read_record
+from irispbt.model.file import load_model
+from irispbt.outputs.computed import ComputedOutputs
+from irispbt.quality.measures import warm_up as warm_up_measures
+from irispbt.quality.verdict import DEFAULT_THRESHOLDS, Thresholds
 from irispbt.result import EyeResult, Result
 from irispbt.segmentation import pipeline
-from irispbt.segmentation.model import load_model
 
 
 class Segmenter:

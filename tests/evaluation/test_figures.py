@@ -5,15 +5,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from irispbt.datasets.sample import Sample
 from irispbt.errors import NoIrisError
+from irispbt.evaluation.contact_sheet import worst_cases
+from irispbt.evaluation.curves import Curve, ReliabilityBin, reliability
+from irispbt.evaluation.figures import evaluate_samples
+from irispbt.evaluation.table import figures_table
+from irispbt.evaluation.verdicts import judge
 from irispbt.geometry import Circle, Eyelids, Parabola
 from irispbt.segmentation.result import Segmentation
-from irispbt.training.evaluation.contact_sheet import worst_cases
-from irispbt.training.evaluation.curves import Curve, ReliabilityBin, reliability
-from irispbt.training.evaluation.figures import evaluate_samples
-from irispbt.training.evaluation.table import figures_table
-from irispbt.training.evaluation.verdicts import judge
-from irispbt.training.sample import Sample
 
 PUPIL, IRIS = Circle(60, 49.5, 15), Circle(60, 49.5, 40)
 Y, X = np.indices((100, 120))

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from irispbt.training.evaluation.recognition import NO_CODE, can_match, distances, iris_code, recognition
+from irispbt.evaluation.recognition import NO_CODE, can_match, distances, iris_code, recognition
 from irispbt.training.rendering import render_eye
 
 CAPTURES = ({}, {"roll": 6, "dilation": 0.5}, {"roll": -5, "iris_radius": 55, "upper_lid": 0.6})

@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from irispbt.cli import main
-from irispbt.training.folders import read_folders
+from irispbt.datasets.folders import read_folders
 from irispbt.training.rendering import render_samples
 
 

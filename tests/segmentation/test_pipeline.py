@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 
 from irispbt.errors import NoIrisError
 from irispbt.geometry import Circle, Eyelids, circle_gap
+from irispbt.model.file import load_model
 from irispbt.segmentation import eyelids, pipeline
 from irispbt.segmentation.detector import Detection
 from irispbt.segmentation.frame import OFFSETS, build_frame
-from irispbt.segmentation.model import load_model
 from irispbt.segmentation.pipeline import segment
 from irispbt.segmentation.pyramid import Pyramid
 from irispbt.training.rendering import render_eye

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from irispbt import BadRequestError, Eyelids, Thresholds
-from irispbt.enrollment.options import CONVENTIONS, INCLUDES
+from irispbt.outputs.options import CONVENTIONS, INCLUDES
 from irispbt.replies import describe, read_reply
-from tests.enrollment.labelled import result_of
+from tests.outputs.labelled import result_of
 
 DEFAULT_FIELDS = {"image", "pupil", "iris", "eyelids", "confidence", "mask_png", "quality", "model"}
 

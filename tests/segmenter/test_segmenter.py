@@ -17,8 +17,8 @@ from irispbt import (
     Thresholds,
     TooLargeError,
 )
-from irispbt.enrollment.iso_crop import crop_box
-from irispbt.enrollment.options import INCLUDES
+from irispbt.outputs.iso_crop import crop_box
+from irispbt.outputs.options import INCLUDES
 from irispbt.replies import describe
 from irispbt.training.rendering import render_eye
 from tests.formats.files import record_2005, record_2011, saved

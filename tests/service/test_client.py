@@ -13,7 +13,7 @@ import pytest
 
 import irispbt
 from irispbt.client import AsyncClient, Client
-from irispbt.enrollment.options import INCLUDES
+from irispbt.outputs.options import INCLUDES
 from irispbt.replies import describe
 
 BUSY = {"code": "busy", "detail": "The queue is full."}

@@ -2,12 +2,12 @@ import cv2
 import numpy as np
 import pytest
 
+from irispbt.datasets.sample import Sample
 from irispbt.geometry import circle_gap
 from irispbt.training.augmentation import augment
 from irispbt.training.corpus import Corpus, Origin
 from irispbt.training.example import HIDDEN, OUTSIDE, Example, example_from
 from irispbt.training.rendering import render_eye
-from irispbt.training.sample import Sample
 from irispbt.training.truth import truth_from_region
 
 

@@ -5,7 +5,7 @@ from click.testing import CliRunner
 
 from irispbt import Segmenter
 from irispbt.cli import main
-from irispbt.segmentation.model import load_model
+from irispbt.model.file import load_model
 
 
 def run(*arguments):

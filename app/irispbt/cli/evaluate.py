@@ -26,11 +26,11 @@ def evaluate(folders: tuple[Path, ...], model_path: Path | None, out: Path, plot
     """Measure a model's accuracy on data folders."""
     if plots and not find_spec("matplotlib"):
         raise click.ClickException("The plots need matplotlib. Install the train extra, or pass --no-plots.")
-    from irispbt.segmentation.model import BUNDLED_MODEL, load_model
+    from irispbt.datasets.folders import read_folders
+    from irispbt.evaluation.figures import evaluate_samples
+    from irispbt.evaluation.table import figures_table
+    from irispbt.model.file import BUNDLED_MODEL, load_model
     from irispbt.segmentation.pipeline import segment
-    from irispbt.training.evaluation.figures import evaluate_samples
-    from irispbt.training.evaluation.table import figures_table
-    from irispbt.training.folders import read_folders
 
     model = load_model(model_path or BUNDLED_MODEL)
     samples = {str(folder): read_folders([folder]) for folder in folders}
@@ -42,7 +42,7 @@ def evaluate(folders: tuple[Path, ...], model_path: Path | None, out: Path, plot
         click.echo(figures_table(evaluations))
 
     if plots:
-        from irispbt.training.evaluation.pictures import write_pictures
+        from irispbt.evaluation.pictures import write_pictures
 
         out.mkdir(parents=True, exist_ok=True)
         verdicts = [verdict for found in evaluations.values() for verdict in found.verdicts]

@@ -8,9 +8,9 @@ from pathlib import Path
 import click
 
 from irispbt.cpus import available_cpus
-from irispbt.enrollment.options import CONVENTIONS, INCLUDES, Convention
-from irispbt.enrollment.quality import Thresholds
 from irispbt.formats.kinds import KINDS, Kind
+from irispbt.outputs.options import CONVENTIONS, INCLUDES, Convention
+from irispbt.quality.verdict import Thresholds
 
 _INTERRUPTED = 130  # as shells report Ctrl-C
 
@@ -62,9 +62,9 @@ def segment(
 ) -> None:
     """Segment files and folders, to masks and results.jsonl."""
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # read when numpy loads; the workers already fill every core
-    from irispbt.cli.batch_plan import plan_batch
-    from irispbt.cli.batch_run import run_batch
-    from irispbt.cli.batch_work import Settings, load_segmenter
+    from irispbt.batch.planning import plan_batch
+    from irispbt.batch.running import run_batch
+    from irispbt.batch.worker import Settings, load_segmenter
 
     settings = Settings(out, model, thresholds, kind, include, convention)
     load_segmenter(settings)  # a bad model must stop the run before an earlier one's files are removed

@@ -51,8 +51,8 @@ def train(
 
     import cv2
 
-    from irispbt.segmentation.model import load_model, save_model
-    from irispbt.training.folders import read_folders
+    from irispbt.datasets.folders import read_folders
+    from irispbt.model.file import load_model, save_model
     from irispbt.training.presets import PRESETS
     from irispbt.training.rendering import render_samples
     from irispbt.training.trainer import Settings, train_model

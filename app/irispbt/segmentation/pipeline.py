@@ -9,6 +9,7 @@ import numpy as np
 from irispbt.arrays import Floats, Grey
 from irispbt.errors import NoIrisError
 from irispbt.geometry import Circle, centre_gap, overlaps
+from irispbt.model.file import Model
 from irispbt.pbt.tree import Tree
 from irispbt.segmentation.confidence import confidence, gather_signs
 from irispbt.segmentation.detector import Detection, detect
@@ -16,7 +17,6 @@ from irispbt.segmentation.eyelids import find_eyelids
 from irispbt.segmentation.frame import Frame, build_frame
 from irispbt.segmentation.limbus import find_limbus
 from irispbt.segmentation.masks import draw_masks
-from irispbt.segmentation.model import Model
 from irispbt.segmentation.occluders import close_up, find_occluders
 from irispbt.segmentation.outline import Shapes, fit_outline
 from irispbt.segmentation.pupil import find_pupil

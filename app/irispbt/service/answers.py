@@ -6,11 +6,11 @@ from typing import Any, Literal, NamedTuple
 
 from pydantic_core import to_json
 
-from irispbt.enrollment.quality import Quality
 from irispbt.errors import IrisError
 from irispbt.formats.captures import Source, read_capture
 from irispbt.formats.images import encode_png
 from irispbt.formats.records import RecordImage, read_record
+from irispbt.quality.verdict import Quality
 from irispbt.replies import describe
 from irispbt.result import EyeResult, Result
 from irispbt.segmenter import Segmenter

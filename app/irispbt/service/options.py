@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import parse_qs
 
-from irispbt.enrollment.options import CONVENTIONS, INCLUDES, Convention
 from irispbt.errors import BadRequestError
 from irispbt.formats.kinds import KINDS, Kind
+from irispbt.outputs.options import CONVENTIONS, INCLUDES, Convention
 
 CHOICES: dict[str, tuple[str, ...]] = {
     # `image` is the upload as it was decoded, for a page to draw on: browsers read no JPEG 2000, TIFF or record.

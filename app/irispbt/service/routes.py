@@ -6,7 +6,7 @@ from typing import Any
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import JSONResponse
 
-from irispbt.enrollment.quality import Thresholds
+from irispbt.quality.verdict import Thresholds
 from irispbt.service.answers import Form
 from irispbt.service.jobs import UploadJob
 from irispbt.service.metrics import MEDIA_TYPE, Metrics

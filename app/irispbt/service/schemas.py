@@ -5,10 +5,10 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic.json_schema import SkipJsonSchema
 
-from irispbt.enrollment.options import Convention
-from irispbt.enrollment.quality import IssueCode
 from irispbt.errors import Reason
 from irispbt.formats.records import Eye
+from irispbt.outputs.options import Convention
+from irispbt.quality.verdict import IssueCode
 from irispbt.service.problems import STATUSES
 
 

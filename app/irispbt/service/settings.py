@@ -12,9 +12,9 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PositiveInt,
 from pydantic_core import ErrorDetails
 
 from irispbt.cpus import available_cpus
-from irispbt.enrollment.quality import DEFAULT_THRESHOLDS, Thresholds
 from irispbt.errors import IrisError
 from irispbt.formats.limits import MAX_PIXELS, MAX_RECORD_IMAGES
+from irispbt.quality.verdict import DEFAULT_THRESHOLDS, Thresholds
 
 PREFIX = "IRISPBT_"
 _MIB = 1024 * 1024

@@ -4,8 +4,8 @@ import multiprocessing
 
 import numpy as np
 
-from irispbt.enrollment import measures
 from irispbt.geometry import Circle
+from irispbt.quality import measures
 from irispbt.segmentation import pupil
 from irispbt.segmentation.parabolas import fit_lids
 from irispbt.segmentation.rings import RingPoints, fit_ring

@@ -1,1 +1,1 @@
-"""Offline work: data folders, the renderer, training and evaluation."""
+"""Making a model: the renderer, augmentation and boosting."""

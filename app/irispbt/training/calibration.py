@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from irispbt.arrays import Floats, Mask
+from irispbt.model.file import Model
 from irispbt.segmentation.confidence import SIGNS
 from irispbt.segmentation.detector import detect
-from irispbt.segmentation.model import Model
 from irispbt.segmentation.pipeline import Eye, examine
 from irispbt.segmentation.pyramid import Pyramid
 from irispbt.segmentation.region import ON_IRIS

@@ -5,16 +5,16 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from irispbt.arrays import Mask, Scores
+from irispbt.datasets.sample import Sample
+from irispbt.model.file import Model
 from irispbt.pbt.inference import probabilities
 from irispbt.segmentation import eyelids
 from irispbt.segmentation.canny import canny_edges
 from irispbt.segmentation.limbus import limbus_strip
-from irispbt.segmentation.model import Model
 from irispbt.segmentation.pupil import pupil_strip
 from irispbt.segmentation.pyramid import Pyramid
 from irispbt.stage_names import EDGE_TREES
 from irispbt.training.example import Example, example_from
-from irispbt.training.sample import Sample
 from irispbt.training.stages.eyelids import distance_to_lid
 from irispbt.training.stages.lead_in import Trees, frame_of, rough_detection
 from irispbt.training.stages.rings import distance_to_edge

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from irispbt.arrays import Grey
-from irispbt.training.sample import Sample
+from irispbt.datasets.sample import Sample
 from irispbt.training.truth import Truth, region_from_mask, truth_from_circles, truth_from_region
 
 OUTSIDE, CLEAR, HIDDEN = 0, 1, 2

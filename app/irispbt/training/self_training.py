@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
+from irispbt.datasets.sample import Sample
 from irispbt.errors import NoIrisError
-from irispbt.segmentation.model import Model
+from irispbt.model.file import Model
 from irispbt.segmentation.pipeline import segment
-from irispbt.training.sample import Sample
 
 _LEAST_CONFIDENCE = 0.9
 

@@ -11,10 +11,11 @@ from tqdm import tqdm
 
 from irispbt.arrays import Floats
 from irispbt.cpus import available_cpus
+from irispbt.datasets.sample import Sample
 from irispbt.errors import DataError
+from irispbt.model.file import WINDOWS, Model
 from irispbt.pbt.tree import Tree
 from irispbt.segmentation.confidence import SIGNS
-from irispbt.segmentation.model import WINDOWS, Model
 from irispbt.training.boosting.growth import Budget, Design, grow_tree
 from irispbt.training.boosting.mining import Lesson
 from irispbt.training.calibration import fit_confidence, outcomes
@@ -23,7 +24,6 @@ from irispbt.training.edge_scores import score_candidates
 from irispbt.training.example import Example, example_from
 from irispbt.training.precision import precise_threshold
 from irispbt.training.presets import PRESETS, Preset
-from irispbt.training.sample import Sample
 from irispbt.training.self_training import is_unlabelled, model_labelled
 from irispbt.training.stages import detector, eyelids, pixels, rings
 from irispbt.training.stages.lead_in import Trees

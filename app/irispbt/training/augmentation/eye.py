@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 
 from irispbt.arrays import Floats, Grey
-from irispbt.enrollment.iso_crop import paint_surroundings
 from irispbt.geometry import Circle
+from irispbt.outputs.iso_crop import paint_surroundings
 from irispbt.training.augmentation.lid import lower_upper_lid
 from irispbt.training.example import CLEAR, HIDDEN, Example
 from irispbt.training.rendering import paste_occluders

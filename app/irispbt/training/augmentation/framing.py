@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from irispbt.arrays import Floats, Grey
-from irispbt.enrollment.iso_crop import CROP_HEIGHT, CROP_WIDTH
+from irispbt.outputs.iso_crop import CROP_HEIGHT, CROP_WIDTH
 from irispbt.training.example import Example
 from irispbt.training.truth import Truth
 

@@ -6,9 +6,9 @@ from functools import partial
 import numpy as np
 
 from irispbt.cpus import available_cpus
+from irispbt.datasets.sample import Sample
 from irispbt.training.rendering.eye import RenderedEye, render_eye
 from irispbt.training.rendering.variety import hard_shot, ordinary_shot
-from irispbt.training.sample import Sample
 
 SOURCE = "rendered"
 UNSEEN_SEED = 7919

@@ -1,0 +1,1 @@
+"""Planning and running the work on many files."""

@@ -1,0 +1,1 @@
+"""Data folders and their labels."""

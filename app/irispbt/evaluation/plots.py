@@ -1,0 +1,40 @@
+"""The precision-recall and reliability plots."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from irispbt.evaluation.curves import Curve, ReliabilityBin
+from irispbt.training.precision import PRECISION
+
+_PAPER_RECALL = 0.6
+
+
+def plot_precision_recall(curves: Mapping[str, Curve], path: Path) -> None:
+    figure = Figure(figsize=(6.4, 4.4), layout="constrained")
+    axes = figure.add_subplot(title="Edge trees", xlabel="Recall, %", ylabel="Precision, %", xlim=(0, 100.5))
+    for name, curve in curves.items():
+        label = f"{name}: {100 * curve.precise_recall:.1f}% recall at {PRECISION:.0%} precision"
+        axes.plot(100 * curve.recall, 100 * curve.precision, label=label)
+    axes.plot(100 * _PAPER_RECALL, 100 * PRECISION, "k*", markersize=10, label="the paper, on other images")
+    axes.axhline(100 * PRECISION, color="grey", linewidth=0.8, linestyle=":")
+    axes.set_ylim(70, 100.5)
+    figure.legend(loc="outside lower center", ncols=2, fontsize="small")
+    figure.savefig(path, dpi=120)
+
+
+def plot_reliability(bins: Sequence[ReliabilityBin], path: Path) -> None:
+    figure = Figure(figsize=(5.2, 5.2), layout="constrained")
+    shares, counts = figure.add_subplot(4, 1, (1, 3)), figure.add_subplot(4, 1, 4)
+    confidence = [group.confidence for group in bins]
+    right = np.array([group.right for group in bins])
+    spans = np.abs(np.array([group.interval for group in bins]).T - right)
+    shares.plot([0, 1], [0, 1], ":", color="grey", label="calibrated")
+    shares.errorbar(confidence, right, spans, fmt="o", capsize=3, label="measured, with 95% intervals")
+    shares.set(title="Reliability", ylabel="Share of answers that are right", xlim=(-0.03, 1.03), ylim=(-0.03, 1.03))
+    shares.legend(loc="lower right")
+    counts.bar(confidence, [group.answers for group in bins], width=0.015, log=True)
+    counts.set(xlabel="Confidence", ylabel="Answers", xlim=(-0.03, 1.03), ylim=(0.5, None))
+    figure.savefig(path, dpi=120)

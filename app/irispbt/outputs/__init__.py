@@ -1,0 +1,1 @@
+"""The strips, crops and pictures that are derived from a segmentation."""

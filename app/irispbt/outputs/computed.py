@@ -1,0 +1,39 @@
+"""Everything that is derived from a segmentation, made on this machine from the image itself."""
+
+from dataclasses import dataclass
+
+from irispbt.arrays import Grey, Mask
+from irispbt.formats.captures import Capture
+from irispbt.outputs.iso_crop import crop, crop_and_mask
+from irispbt.outputs.options import Convention
+from irispbt.outputs.overlay import draw_overlay
+from irispbt.outputs.unwrapping import Normalized, unwrap
+from irispbt.quality.measures import measure
+from irispbt.quality.verdict import Quality, Thresholds, judge
+from irispbt.segmentation.result import Segmentation
+
+
+@dataclass(frozen=True, eq=False)
+class ComputedOutputs:
+    capture: Capture
+    segmentation: Segmentation
+    thresholds: Thresholds
+
+    def region(self) -> Mask:
+        return self.segmentation.region
+
+    def quality(self) -> Quality:
+        return judge(measure(self.capture.grey, self.segmentation), self.thresholds, self.capture.kind)
+
+    def overlay(self) -> Grey:
+        return draw_overlay(self.capture.grey, self.segmentation)
+
+    def normalized(self, convention: Convention) -> Normalized:
+        found = self.segmentation
+        return unwrap(self.capture.grey, found.mask, found.pupil, found.iris, convention)
+
+    def cropped(self) -> Grey:
+        return crop(self.capture.grey, self.segmentation.iris)
+
+    def cropped_masked(self) -> Grey:
+        return crop_and_mask(self.capture.grey, self.segmentation.iris, self.segmentation.eyelids)

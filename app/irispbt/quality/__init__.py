@@ -1,0 +1,1 @@
+"""The measures of a capture, and the verdict on them."""

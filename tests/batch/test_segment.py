@@ -1,0 +1,173 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from PIL import Image
+
+from irispbt.batch.planning import plan_batch
+from irispbt.cli import main
+from irispbt.replies import summarize
+from tests.formats.files import record_2011, saved
+
+# The command itself has no other threads when it forks; the test runner may.
+pytestmark = pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def png(eye):
+    return saved(eye.grey)
+
+
+def write(files):
+    for name, data in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_bytes(data)
+
+
+def run(arguments):
+    return CliRunner().invoke(main, ["segment", *arguments.split()], catch_exceptions=False)
+
+
+def lines(out="out"):
+    return [json.loads(line) for line in Path(out, "results.jsonl").read_text().splitlines()]
+
+
+def files_in(folder):
+    return {path.relative_to(folder).as_posix() for path in Path(folder).rglob("*") if path.is_file()}
+
+
+def test_a_folder_of_good_and_bad_files(segmenter, eye, png):
+    blank = saved(0 * eye.grey)
+    write({"in/a.png": png[:999], "in/b.png": blank, "in/c.txt": b"notes", "in/d/e.png": png, "in/.DS_Store": b""})
+    Path("in/f.png").symlink_to("gone.png")
+    ran = run("in --out out")
+    assert ran.exit_code == 0
+    assert [(line["file"], line.get("problem", {}).get("code")) for line in lines()] == [
+        ("in/a.png", "bad_image"),
+        ("in/b.png", "no_iris"),
+        ("in/c.txt", "unsupported_format"),
+        ("in/d/e.png", None),
+        ("in/f.png", "bad_image"),
+    ]
+    expected = segmenter.segment(png)
+    assert lines()[3] == {"file": "in/d/e.png", "outputs": {"mask": "masks/d/e.png"}, **summarize(expected)}
+    assert files_in("out") == {"results.jsonl", "masks/d/e.png"}
+    np.testing.assert_array_equal(np.asarray(Image.open("out/masks/d/e.png")), 255 * expected.mask)
+    for words in ("Segmented 1,", "Refused 4.", "2 bad_image, such as 'in/a.png'", "1 no_iris (not_found)"):
+        assert words in ran.stdout
+
+
+def test_options_reach_the_outputs(png):
+    write({"eye.png": png})
+    options = "--include overlay,normalized --include region --convention masek --kind cropped_masked"
+    ran = run(f"eye.png --out out {options} --threshold min_iris_radius=500")
+    (line,) = lines()
+    sizes = {name: np.shape(Image.open(Path("out", path))) for name, path in line["outputs"].items()}
+    assert sizes == {
+        "mask": (480, 640),
+        "region": (480, 640),
+        "overlay": (480, 640, 3),
+        "normalized": (20, 240),
+        "normalized_mask": (20, 240),
+    }
+    assert (line["convention"], line["quality"]["iris_sclera_contrast"]) == ("masek", None)
+    assert "1 too_far" in ran.stdout
+
+
+def test_each_image_of_a_record_has_a_line(png):
+    write({"in/both.iso": record_2011([(2, png), (1, png)]), "in/one.iso": record_2011([(1, png)])})
+    run("in --out out")
+    assert [(line["eye"], line["outputs"]["mask"]) for line in lines()] == [
+        ("left", "masks/both/1-left.png"),
+        ("right", "masks/both/2-right.png"),
+        ("right", "masks/one.png"),
+    ]
+
+
+def test_no_two_inputs_share_an_output():
+    names = ["a/eye.png", "b/eye.png", "a/eye.bmp", "a/EYE.png", "a/eye.png.jpg", "a/eye", "a.iso", "b/other.jpg"]
+    write(dict.fromkeys(names, b""))
+    jobs = plan_batch([*map(Path, names), Path("b"), Path("b/../a.iso")], Path("out"), overwrite=False)
+    assert [str(job.file) for job in jobs] == names
+    claimed = [f"{job.name}{suffix}".casefold() for job in jobs for suffix in ("", ".png")]
+    assert len(set(claimed)) == len(claimed)
+    assert "a" not in claimed  # it is the folder of other outputs
+    assert jobs[-1].name == "b/other"
+
+
+def test_files_already_in_the_output_folder_are_kept(png):
+    write({"data/images/eye.png": png, "data/masks/eye.png": b"drawn"})
+    for flag in ("", "--overwrite"):
+        assert run(f"data/images --out data {flag}").exit_code == 0
+        assert Path("data/masks/eye.png").read_bytes() == b"drawn"
+        assert files_in("data/masks") == {"eye.png", "eye.png-2.png"}
+
+
+def test_an_earlier_run_is_replaced_only_on_request_and_is_never_input(png):
+    write({"in/a.png": png, "in/b.png": png})
+    run("in --out in/out")
+    refused = run("in --out in/out")
+    assert (refused.exit_code, "--overwrite" in refused.stderr, len(lines("in/out"))) == (1, True, 2)
+    assert "is an input" in run("in/out/masks --out in/out --overwrite").stderr
+    assert run("in --out in/out --overwrite --model absent.npz").exit_code == 1
+    assert files_in("in/out") == {"results.jsonl", "masks/a.png", "masks/b.png"}
+    Path("in/b.png").unlink()
+    run("in --out in/out --overwrite")
+    assert [line["file"] for line in lines("in/out")] == ["in/a.png"]
+    assert files_in("in/out") == {"results.jsonl", "masks/a.png"}
+
+
+def test_an_output_that_cannot_be_written_fails_the_run_but_not_the_other_files(png):
+    write({f"in/{'a' * 253}": png, "in/b.png": png})
+    assert run("in --out out").exit_code == 1
+    assert [line.get("problem", {}).get("code") for line in lines()] == ["failed", None]
+    assert files_in("out") == {"results.jsonl", "masks/b.png"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "words"),
+    [
+        ("empty --out out", 1, "no files in empty"),
+        ("absent.png --out out", 2, "absent.png"),
+        ("eye.png --out eye.png/out", 1, "Not a directory"),
+        ("eye.png --out theirs --overwrite", 1, "not written by irispbt segment"),
+        ("eye.png --out out --include everything", 2, "cropped_masked"),
+        ("eye.png --out out --threshold radius=3", 2, "min_iris_radius"),
+        ("eye.png --out out --threshold min_sharpness=-1", 2, "0 or more"),
+    ],
+)
+def test_mistakes_get_one_clear_line(png, arguments, status, words):
+    write({"eye.png": png, "empty/.keep": b"", "theirs/results.jsonl": b'{"loss": 1}\n'})
+    ran = run(arguments)
+    assert ran.exit_code == status
+    assert words in ran.stderr.splitlines()[-1]
+    assert not Path("out").exists()
+
+
+def test_ctrl_c_leaves_whole_lines_and_whole_files(png):
+    write({"in/eye.png": png})
+    for number in range(3000):
+        os.link("in/eye.png", f"in/{number}.png")
+    command = [sys.executable, "-c", "from irispbt.cli import main; main()", "segment", "in", "--out", "out"]
+    with subprocess.Popen(command, start_new_session=True, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as batch:
+        while batch.poll() is None and not any(Path("out").glob("masks/*.png")):
+            time.sleep(0.01)
+        os.killpg(batch.pid, signal.SIGINT)  # as a terminal does: to the workers too
+        summary, complaints = batch.communicate(timeout=60)
+    assert (batch.returncode, complaints) == (130, b"")
+    assert f"Interrupted, with {3001 - len(lines())} files not read".encode() in summary
+    masks = {line["outputs"]["mask"] for line in lines()}
+    assert files_in("out") == {"results.jsonl", *masks}
+    assert len({Path("out", mask).read_bytes() for mask in masks}) == 1
