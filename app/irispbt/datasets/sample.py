@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from irispbt.arrays import Grey, Mask
+from irispbt.arrays import Colour, Grey, Mask
 from irispbt.geometry import Circle
 
 
@@ -21,3 +21,5 @@ class Sample:
     mask: Mask | None = None
     pupil: Circle | None = None
     iris: Circle | None = None
+    colour: Colour | None = None
+    """None for a grey image."""
