@@ -5,7 +5,7 @@ from irispbt.errors import BadImageError, BadRequestError, TooLargeError
 from irispbt.formats.captures import read_capture
 from irispbt.formats.limits import MAX_FILE_BYTES
 from irispbt.formats.listing import list_files
-from tests.formats.files import record_2011, saved
+from tests.formats.files import record_2005, record_2011, saved
 
 GREY = np.random.default_rng(0).integers(0, 256, (12, 20), np.uint8)
 DEEP = GREY.astype(np.uint16)
@@ -34,6 +34,39 @@ def test_every_array_gives_a_plain_grey_image_of_its_own(form):
 
 def test_arrays_are_in_rgb_order():
     assert read_capture(np.array([[[255, 0, 0], [0, 0, 255]]], np.uint8)).grey.tolist() == [[76, 29]]
+
+
+RGB = np.dstack([GREY, GREY // 2, 255 - GREY])
+COLOURED = {
+    "array": RGB,
+    "RGBA array": np.dstack([RGB, GREY]),
+    "12-bit array": RGB.astype(np.uint16) << 4,
+    "raw record": record_2005([(1, [RGB[::-1].tobytes()])], size=(20, 12), encoding=4, properties=0b1000),
+    "PNG record": record_2011([(1, saved(RGB))]),
+    **{format: saved(RGB, format, lossless=True) for format in ("PNG", "BMP", "TIFF", "WEBP", "JPEG2000", "PPM")},
+}
+
+
+@pytest.mark.parametrize("form", COLOURED)
+def test_colour_is_kept_beside_the_luma(form):
+    capture = read_capture(COLOURED[form])
+    np.testing.assert_array_equal(capture.colour, RGB, strict=True)
+    np.testing.assert_allclose(capture.grey, RGB @ [0.299, 0.587, 0.114], atol=0.51)
+    assert capture.colour.flags.c_contiguous
+    assert capture.colour.flags.writeable
+    assert not np.shares_memory(capture.colour, RGB)
+
+
+def test_grey_saved_as_rgb_has_no_colour():
+    for source in (*ARRAYS.values(), saved(GREY, "PNG", "RGB"), saved(GREY, "JPEG", "RGB")):
+        assert read_capture(source).colour is None
+
+
+@pytest.mark.parametrize("channel", range(3))
+def test_one_tinted_pixel_is_colour(channel):
+    tinted = np.dstack([GREY] * 3)
+    tinted[-1, -1, channel] ^= 1
+    np.testing.assert_array_equal(read_capture(tinted).colour, tinted)
 
 
 def test_bytes_and_paths_are_read_whatever_the_name(tmp_path):

@@ -124,7 +124,7 @@ def test_any_bytes_give_pixels_or_a_named_error(record):
         return
     assert decoded
     for image, grey in decoded:
-        assert (grey.dtype, grey.shape) == (np.uint8, (image.height, image.width))
+        assert (grey.dtype, grey.shape[:2]) == (np.uint8, (image.height, image.width))
 
 
 def test_public_records(shared):

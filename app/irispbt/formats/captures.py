@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from irispbt.arrays import Grey
+from irispbt.arrays import Colour, Grey
 from irispbt.errors import BadImageError, BadRequestError, TooLargeError
 from irispbt.formats.headers import check_size
-from irispbt.formats.images import decode_image
+from irispbt.formats.images import decode_picture
 from irispbt.formats.kinds import Kind
 from irispbt.formats.limits import MAX_FILE_BYTES, MAX_PIXELS
-from irispbt.formats.pixels import to_grey
+from irispbt.formats.pixels import luma, to_picture
 from irispbt.formats.records import RecordImage, is_record, read_record
 
 File = bytes | bytearray | memoryview | str | os.PathLike[str]
@@ -24,24 +24,30 @@ Source = NDArray[Any] | File | RecordImage
 @dataclass(frozen=True, eq=False)
 class Capture:
     grey: Grey
-    """Never shares memory with the caller's array, which a camera may be about to fill again."""
+    """The luma. Like `colour`, it never shares memory with the caller's array, which a camera may fill again."""
     kind: Kind | None = None
+    colour: Colour | None = None
+    """None for a grey image, even one that was saved as RGB."""
 
 
 def read_capture(source: Source, max_pixels: int = MAX_PIXELS) -> Capture:
     if isinstance(source, np.ndarray):
         check_array(source, max_pixels)
-        grey = to_grey(source, "rgb")
-        return Capture(grey.copy() if np.may_share_memory(grey, source) else grey)
+        picture = to_picture(source)
+        return _capture(picture.copy() if np.may_share_memory(picture, source) else picture)
     if isinstance(source, RecordImage):
-        return Capture(source.decode(max_pixels), source.kind)
+        return _capture(source.decode(max_pixels), source.kind)
     data = read_file(source)
     if not is_record(data):
-        return Capture(decode_image(data, max_pixels))
+        return _capture(decode_picture(data, max_pixels))
     first, *others = read_record(data)
     if others:
         raise BadRequestError("The record holds several images. Use /segment/record, or segment_record in Python.")
     return read_capture(first, max_pixels)
+
+
+def _capture(picture: Grey | Colour, kind: Kind | None = None) -> Capture:
+    return Capture(luma(picture), kind, picture if picture.ndim == 3 else None)
 
 
 def read_file(source: File) -> bytes:

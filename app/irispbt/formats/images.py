@@ -6,11 +6,11 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from irispbt.arrays import Grey, Mask
+from irispbt.arrays import Colour, Grey, Mask
 from irispbt.formats.headers import Header, damaged, read_header, unread_variant
 from irispbt.formats.jpeg import decode_regular_jpeg
 from irispbt.formats.limits import MAX_PIXELS
-from irispbt.formats.pixels import to_grey
+from irispbt.formats.pixels import luma, to_picture
 from irispbt.formats.tiff import decode_grey_tiff
 
 # A failed decode is raised as an error, and OpenCV's own report of it can quote the file.
@@ -19,14 +19,17 @@ cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
 
 def decode_image(data: bytes, max_pixels: int = MAX_PIXELS) -> Grey:
     """The file's luma, turned as its EXIF orientation says."""
+    return luma(decode_picture(data, max_pixels))
+
+
+def decode_picture(data: bytes, max_pixels: int = MAX_PIXELS) -> Grey | Colour:
     header = read_header(data, max_pixels)
     if header.format == "JPEG" and (grey := decode_regular_jpeg(data, header)) is not None:
-        return grey
+        return to_picture(grey)
     if header.format == "TIFF" and (grey := decode_grey_tiff(data)) is not None:
         return grey
-    # A JPEG stores luma as a plane of its own, so its colour need not be decoded at all.
-    channels = cv2.IMREAD_GRAYSCALE if header.format == "JPEG" else cv2.IMREAD_ANYCOLOR
-    return to_grey(decode_pixels(data, header, channels | cv2.IMREAD_ANYDEPTH), "bgr")
+    pixels = decode_pixels(data, header, cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH)
+    return to_picture(pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB))
 
 
 def decode_pixels(data: bytes, header: Header, flags: int) -> NDArray[Any]:

@@ -20,15 +20,16 @@ _FLIPS = {2: 1, 3: -1, 4: 0, 6: 1, 7: -1, 8: 0}
 
 
 def decode_regular_jpeg(data: bytes, header: Header) -> Grey | None:
-    """The upright luma, or None if the file has some oddity other than damage."""
-    grey = np.empty((header.height, header.width), np.uint8)
+    """The upright pixels, or None if the file has some oddity other than damage."""
     try:
-        decoded = simplejpeg.decode_jpeg(data, "GRAY", buffer=grey)
+        is_grey = simplejpeg.decode_jpeg_header(data)[2] == "Gray"
+        grey = np.empty((header.height, header.width, 1 if is_grey else 3), np.uint8)
+        decoded = simplejpeg.decode_jpeg(data, "GRAY" if is_grey else "RGB", buffer=grey)
     except ValueError as complaint:
         if _DAMAGE.search(str(complaint)):
             raise damaged(header.format) from None
         return None
-    if decoded.shape[:2] != grey.shape:
+    if decoded.shape != grey.shape:
         raise damaged(header.format)
     turned = cv2.transpose(grey) if header.orientation in _TRANSPOSED else grey
     if header.orientation in _FLIPS:

@@ -1,24 +1,32 @@
-"""Any array of pixels to the 8-bit grey that is segmented."""
+"""Any array of samples to the 8-bit grey or RGB that is segmented."""
 
-from typing import Any, Literal
+from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from irispbt.arrays import Grey
+from irispbt.arrays import Colour, Grey
 
 _SENSOR_DEPTHS = (8, 10, 12, 14, 16)
 
 
-def to_grey(pixels: NDArray[Any], order: Literal["rgb", "bgr"]) -> Grey:
-    """Luma of uint8 or uint16 pixels, (H, W) or (H, W, 1, 3 or 4). Alpha is ignored. May return `pixels` itself."""
-    if pixels.dtype.itemsize == 2:
-        pixels = _to_eight_bits(pixels[..., :3] if pixels.ndim == 3 else pixels)
-    pixels = np.ascontiguousarray(pixels)
-    if pixels.ndim == 2 or pixels.shape[2] == 1:
-        return pixels.reshape(pixels.shape[:2])
-    return np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY if order == "rgb" else cv2.COLOR_BGR2GRAY), np.uint8)
+def to_picture(samples: NDArray[Any]) -> Grey | Colour:
+    """Takes uint8 or uint16, (H, W) or (H, W, 1, 3 or 4). Alpha is ignored. May return `samples` itself."""
+    if samples.ndim == 3:
+        samples = samples[..., :3] if samples.shape[2] > 1 else samples[..., 0]
+    picture = np.ascontiguousarray(_to_eight_bits(samples) if samples.itemsize == 2 else samples)
+    if picture.ndim == 3 and _is_grey(picture):
+        return luma(picture)
+    return picture
+
+
+def luma(picture: Grey | Colour) -> Grey:
+    return picture if picture.ndim == 2 else np.asarray(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), np.uint8)
+
+
+def _is_grey(rgb: Colour) -> bool:
+    return bool((rgb[..., 0] == rgb[..., 1]).all() and (rgb[..., 1] == rgb[..., 2]).all())
 
 
 def _to_eight_bits(pixels: NDArray[np.uint16]) -> Grey:

@@ -7,13 +7,13 @@ from typing import Any, Literal
 
 import numpy as np
 
-from irispbt.arrays import Grey
+from irispbt.arrays import Colour, Grey
 from irispbt.errors import BadImageError, TooLargeError, UnsupportedFormatError
 from irispbt.formats.headers import check_size, damaged, read_header
-from irispbt.formats.images import decode_image
+from irispbt.formats.images import decode_picture
 from irispbt.formats.kinds import Kind
 from irispbt.formats.limits import MAX_PIXELS, MAX_RECORD_IMAGES
-from irispbt.formats.pixels import to_grey
+from irispbt.formats.pixels import to_picture
 
 Eye = Literal["left", "right", "unknown"]
 
@@ -42,23 +42,23 @@ class RecordImage:
     _depth: int = field(repr=False)
     _properties: int = field(repr=False)
 
-    def decode(self, max_pixels: int = MAX_PIXELS) -> Grey:
-        """The image's luma, with the record's flips undone."""
+    def decode(self, max_pixels: int = MAX_PIXELS) -> Grey | Colour:
+        """The image's pixels, with the record's flips undone."""
         if self._raw_channels:
             grey = self._decode_raw(self._raw_channels, max_pixels)
         else:
-            grey = decode_image(self._data, max_pixels)
+            grey = decode_picture(self._data, max_pixels)
         across, down = (-1 if self._properties >> shift & 3 == _FLIPPED else 1 for shift in (0, 2))
         return np.ascontiguousarray(grey[::down, ::across])
 
-    def _decode_raw(self, channels: int, max_pixels: int) -> Grey:
+    def _decode_raw(self, channels: int, max_pixels: int) -> Grey | Colour:
         check_size(self.width, self.height, max_pixels)
         # Writers disagree on whether a colour image's depth counts one channel or all three.
         bits = self._depth // channels if self._depth > 16 else self._depth
         sample = np.dtype(">u2" if bits > 8 else "u1")
         if len(self._data) != self.width * self.height * channels * sample.itemsize:
             raise BadImageError("A raw image's length does not fit the size and depth that its record states.")
-        return to_grey(np.frombuffer(bytearray(self._data), sample).reshape(self.height, self.width, channels), "rgb")
+        return to_picture(np.frombuffer(bytearray(self._data), sample).reshape(self.height, self.width, channels))
 
 
 def is_record(data: bytes) -> bool:
