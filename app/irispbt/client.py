@@ -9,17 +9,19 @@ import random
 import sys
 import time
 from collections.abc import Collection
+from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import Any, Self
 
 import httpx
+from pydantic import ValidationError
 
-from irispbt.errors import IrisError, NoIrisError
+from irispbt import wire
 from irispbt.formats.captures import File, Source, read_capture, read_file
 from irispbt.formats.images import encode_png
 from irispbt.formats.kinds import Kind
 from irispbt.outputs.options import Convention
-from irispbt.replies import read_reply
+from irispbt.replies import read_eyes, read_reply
 from irispbt.result import EyeResult, Result
 
 __all__ = ["AsyncClient", "Client"]
@@ -51,7 +53,7 @@ class Client:
         convention: Convention = "usit",
     ) -> Result:
         """As `Segmenter.segment`. The result has the mask, the quality and the outputs that `include` names."""
-        return read_reply(self._send(self._caller.image_request(image, kind, include, convention)))
+        return _read_result(self._send(self._caller.image_request(image, kind, include, convention)))
 
     def segment_record(
         self, record: File, *, include: Collection[str] = ("region",), convention: Convention = "usit"
@@ -68,7 +70,7 @@ class Client:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _send(self, request: httpx.Request) -> Any:
+    def _send(self, request: httpx.Request) -> bytes:
         tries = 1
         while (wait := self._caller.wait_after(response := self._http.send(request), tries)) is not None:
             time.sleep(wait)
@@ -95,7 +97,7 @@ class AsyncClient:
     ) -> Result:
         # Reading a file, or coding a large PNG, would stall the caller's event loop.
         request = await asyncio.to_thread(self._caller.image_request, image, kind, include, convention)
-        return await asyncio.to_thread(read_reply, await self._send(request))
+        return await asyncio.to_thread(_read_result, await self._send(request))
 
     async def segment_record(
         self, record: File, *, include: Collection[str] = ("region",), convention: Convention = "usit"
@@ -112,7 +114,7 @@ class AsyncClient:
     async def __aexit__(self, *_: object) -> None:
         await self.aclose()
 
-    async def _send(self, request: httpx.Request) -> Any:
+    async def _send(self, request: httpx.Request) -> bytes:
         tries = 1
         while (wait := self._caller.wait_after(response := await self._http.send(request), tries)) is not None:
             await asyncio.sleep(wait)
@@ -168,25 +170,16 @@ def _seconds_until(retry_after: str) -> float:
         return _DEFAULT_WAIT_SECONDS
 
 
-def _read(response: httpx.Response) -> Any:
-    if response.headers.get("Content-Type", "").startswith("application/problem+json"):
-        problem = response.json()
-        if "code" in problem:
-            raise _error(problem)
-    return response.raise_for_status().json()
+def _read(response: httpx.Response) -> bytes:
+    if response.headers.get("Content-Type", "").startswith(wire.PROBLEM_MEDIA_TYPE):
+        with suppress(ValidationError):  # not the service's own, so httpx's exception will do
+            raise wire.Cause.model_validate_json(response.content).as_error()
+    return response.raise_for_status().content
 
 
-def _read_eyes(reply: dict[str, Any]) -> list[EyeResult]:
-    return [
-        EyeResult(eye["eye"], result=read_reply(eye["result"]))
-        if "result" in eye
-        else EyeResult(eye["eye"], problem=_error(eye["problem"]))
-        for eye in reply["results"]
-    ]
+def _read_result(reply: bytes) -> Result:
+    return read_reply(wire.Segmentation.model_validate_json(reply))
 
 
-def _error(problem: dict[str, Any]) -> IrisError:
-    if problem["code"] == NoIrisError.code:
-        return NoIrisError(problem["reason"])
-    known = {error.code: error for error in IrisError.__subclasses__()}
-    return known.get(problem["code"], IrisError)(problem.get("detail", problem["code"]))
+def _read_eyes(reply: bytes) -> list[EyeResult]:
+    return read_eyes(wire.RecordResults.model_validate_json(reply))

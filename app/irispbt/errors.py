@@ -9,11 +9,14 @@ IrisError
 ├── UnauthorizedError
 ├── UploadTimeoutError
 ├── BusyError
+├── NotFoundError
+├── MethodNotAllowedError
+├── InternalError
 ├── ModelError
 └── DataError
 """
 
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, cast
 
 Reason = Literal["not_found", "occluded", "too_small", "uncertain", "multiple_eyes"]
 
@@ -21,30 +24,37 @@ Reason = Literal["not_found", "occluded", "too_small", "uncertain", "multiple_ey
 class IrisError(Exception):
     """`code` is stable. The message says what to do, and never holds any of an upload."""
 
-    code: ClassVar[str] = "error"
+    code: str = "error"
+    status: ClassVar[int] = 500
+    """The HTTP status that the service answers it with."""
 
 
 class BadRequestError(IrisError):
     code = "bad_request"
+    status = 400
 
 
 class BadImageError(IrisError):
     code = "bad_image"
+    status = 400
 
 
 class UnsupportedFormatError(IrisError):
     code = "unsupported_format"
+    status = 415
 
 
 class TooLargeError(IrisError):
     code = "too_large"
+    status = 413
 
 
 class NoIrisError(IrisError):
     """A good image without exactly one usable iris: capture again."""
 
     code = "no_iris"
-    _ADVICE: ClassVar[dict[Reason, str]] = {
+    status = 422
+    _ADVICE: ClassVar[dict[str, str]] = {
         "not_found": "No iris was found. Point the camera at one open eye and capture again.",
         "occluded": "The eye is mostly closed. Open it wider and capture again.",
         "too_small": "The iris is too small in the image. Move closer and capture again.",
@@ -52,24 +62,43 @@ class NoIrisError(IrisError):
         "multiple_eyes": "The image shows more than one eye. Capture one eye at a time.",
     }
 
-    def __init__(self, reason: Reason) -> None:
+    def __init__(self, reason: Reason | str, advice: str | None = None) -> None:
+        """A newer service may send a reason that this version does not know, with its advice."""
         super().__init__(reason)
-        self.reason: Reason = reason
+        self.reason = cast(Reason, reason)
+        self._advice = advice or self._ADVICE.get(reason, "Capture again.")
 
     def __str__(self) -> str:
-        return self._ADVICE[self.reason]
+        return self._advice
 
 
 class UnauthorizedError(IrisError):
     code = "unauthorized"
+    status = 401
 
 
 class UploadTimeoutError(IrisError):
     code = "timeout"
+    status = 408
 
 
 class BusyError(IrisError):
     code = "busy"
+    status = 503
+
+
+class NotFoundError(IrisError):
+    code = "not_found"
+    status = 404
+
+
+class MethodNotAllowedError(IrisError):
+    code = "method_not_allowed"
+    status = 405
+
+
+class InternalError(IrisError):
+    code = "internal_error"
 
 
 class ModelError(IrisError):
@@ -82,3 +111,7 @@ class DataError(IrisError):
     """A data folder cannot be used as it is."""
 
     code = "bad_data"
+
+
+HTTP_ERRORS = [error for error in IrisError.__subclasses__() if error not in (ModelError, DataError)]
+"""Those that the service answers with."""

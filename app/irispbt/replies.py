@@ -1,122 +1,112 @@
-"""A result as the JSON of `POST /segment`, and back."""
+"""The library's results as the models of `wire`, and back."""
 
 import base64
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
 from typing import Any
 
 import cv2
+import numpy as np
 
+from irispbt import wire
 from irispbt.arrays import Grey, Mask
-from irispbt.errors import BadRequestError
-from irispbt.formats.headers import read_header
-from irispbt.formats.images import decode_pixels, encode_png
+from irispbt.errors import BadImageError, BadRequestError
+from irispbt.formats.images import encode_png
 from irispbt.geometry import Boundary, Ellipse, Eyelids, Parabola
-from irispbt.outputs.options import INCLUDES, Convention
-from irispbt.outputs.unwrapping import Normalized, check_convention
+from irispbt.outputs.table import OUTPUTS, chosen
+from irispbt.outputs.unwrapping import Normalized
 from irispbt.quality.verdict import Issue, Quality
-from irispbt.result import Result
+from irispbt.result import EyeResult, Result
 
 # Compressing a photograph takes longer than segmenting it, and only halves it, so small ones are sent as they are.
 _UNCOMPRESSED_BYTES = 1_000_000
+_OUTPUTS = {output.name: output for output in OUTPUTS}
+_LIBRARY_TYPES: dict[type, type] = {
+    wire.Boundary: Boundary,
+    wire.Ellipse: Ellipse,
+    wire.Eyelids: Eyelids,
+    wire.Parabola: Parabola,
+    wire.Issue: Issue,
+    wire.Quality: Quality,
+}
+_SUMMARY_FIELDS = [name for name in wire.Summary.model_fields if name != "image"]
 
 
-def describe(result: Result, include: Collection[str] = (), convention: Convention = "usit") -> dict[str, Any]:
-    reply = summarize(result)
-    for name, pixels in included_images(result, include, convention).items():
-        png = encode_png(pixels, compress=pixels.nbytes > _UNCOMPRESSED_BYTES)
-        reply[f"{name}_png"] = base64.b64encode(png).decode("ascii")
-    if "normalized" in include:
-        reply["convention"] = convention
-    return reply
+def summarize(result: Result) -> wire.Summary:
+    return wire.Summary.model_validate(_attributes(result))
 
 
-def included_images(result: Result, include: Collection[str], convention: Convention) -> dict[str, Grey | Mask]:
-    """The mask, and the images that `include` asks for, by name."""
-    if not set(include) <= set(INCLUDES):
-        raise BadRequestError(f"include takes {', '.join(INCLUDES)}.")
-    check_convention(convention)
-    images: dict[str, Grey | Mask] = {"mask": result.mask}
-    images |= {name: getattr(result, name) for name in INCLUDES if name in include and name != "normalized"}
-    if "normalized" in include:
-        strip = result.normalized(convention)
-        images |= {"normalized": strip.image, "normalized_mask": strip.mask}
-    return images
+def describe(result: Result, options: wire.Options) -> wire.Segmentation:
+    outputs = {output.field: _in_base64(output.of(result, options)) for output in chosen(options.include)}
+    return wire.Segmentation.model_validate(_attributes(result) | outputs | wire.OptionsUsed.of(options).as_dict())
 
 
-def summarize(result: Result) -> dict[str, Any]:
-    """The reply without its images."""
-    quality = result.quality
-    return {
-        "image": {"width": result.width, "height": result.height},
-        "pupil": _describe_boundary(result.pupil),
-        "iris": _describe_boundary(result.iris),
-        "eyelids": {side: lid and _numbers(lid) for side, lid in vars(result.eyelids).items()},
-        "confidence": float(result.confidence),
-        "quality": {
-            "acceptable": quality.acceptable,
-            **vars(quality),
-            "issues": [dict(vars(issue)) for issue in quality.issues],
-        },
-        "model": result.model,
-    }
+def describe_eyes(eyes: Iterable[EyeResult], options: wire.Options) -> wire.RecordResults:
+    return wire.RecordResults(results=[_describe_eye(eye, options) for eye in eyes])
 
 
-def _describe_boundary(boundary: Boundary) -> dict[str, Any]:
-    circle = {name: float(getattr(boundary, name)) for name in ("x", "y", "radius")}
-    return {**circle, "ellipse": _numbers(boundary.ellipse)}
+def _describe_eye(eye: EyeResult, options: wire.Options) -> wire.EyeResult:
+    if eye.result is not None:
+        return wire.EyeResult(eye=eye.eye, result=describe(eye.result, options))
+    assert eye.problem is not None
+    return wire.EyeResult(eye=eye.eye, problem=wire.Problem.of(eye.problem))
 
 
-def _numbers(shape: Ellipse | Parabola) -> dict[str, float]:
-    return {name: float(value) for name, value in vars(shape).items()}
+def _attributes(result: Result) -> dict[str, Any]:
+    size = {"width": result.width, "height": result.height}
+    return {"image": size} | {name: getattr(result, name) for name in _SUMMARY_FIELDS}
 
 
-def read_reply(reply: dict[str, Any]) -> Result:
-    """The inverse of `describe`. Fields that a newer service adds are ignored."""
-    outputs = _ReceivedOutputs(reply)
-    pupil, iris = (
-        _build(Boundary, reply[name], ellipse=_build(Ellipse, reply[name]["ellipse"])) for name in ("pupil", "iris")
-    )
-    upper, lower = (lid and _build(Parabola, lid) for lid in (reply["eyelids"]["upper"], reply["eyelids"]["lower"]))
-    width, height = reply["image"]["width"], reply["image"]["height"]
-    mask = outputs.image("mask") > 0
-    return Result(width, height, pupil, iris, Eyelids(upper, lower), reply["confidence"], reply["model"], mask, outputs)
+def _in_base64(output: Grey | Mask | bytes) -> str:
+    data = output if isinstance(output, bytes) else encode_png(output, compress=output.nbytes > _UNCOMPRESSED_BYTES)
+    return base64.b64encode(data).decode("ascii")
 
 
-def _build(shape: type[Any], values: dict[str, Any], **nested: object) -> Any:
-    return shape(**{name: values[name] for name in shape.__dataclass_fields__} | nested)
+def read_reply(reply: wire.Segmentation) -> Result:
+    """The inverse of `describe`."""
+    received = _ReceivedOutputs(reply)
+    stated = {field.name: received(field.name) for field in fields(Result) if field.name in _SUMMARY_FIELDS}
+    return Result(reply.image.width, reply.image.height, mask=received("mask"), _outputs=received, **stated)
+
+
+def read_eyes(reply: wire.RecordResults) -> list[EyeResult]:
+    """The inverse of `describe_eyes`."""
+    return [
+        EyeResult(
+            eye.eye, read_reply(eye.result) if eye.result else None, eye.problem.as_error() if eye.problem else None
+        )
+        for eye in reply.results
+    ]
 
 
 @dataclass(frozen=True)
 class _ReceivedOutputs:
-    reply: dict[str, Any]
+    reply: wire.Segmentation
 
-    def image(self, name: str) -> Grey:
-        if f"{name}_png" not in self.reply:
-            raise BadRequestError(f'The service sends this only when asked: pass include=["{name}"].')
-        png = base64.b64decode(self.reply[f"{name}_png"])
-        header = read_header(png, max_pixels=2**64)  # the service has applied its own limit
-        return decode_pixels(png, header, cv2.IMREAD_COLOR_RGB if name == "overlay" else cv2.IMREAD_GRAYSCALE)
+    def __call__(self, name: str, *arguments: Any) -> Any:
+        if name == "normalized":
+            strip = Normalized(self._decode(name), self._decode("normalized_mask"), *arguments)
+            if strip.convention != self.reply.convention:
+                raise BadRequestError(f"The strip was asked for in the {self.reply.convention} convention.")
+            return strip
+        return self._decode(name) if name in _OUTPUTS else _in_library_types(getattr(self.reply, name))
 
-    def region(self) -> Mask:
-        return self.image("region") > 0
+    def _decode(self, name: str) -> Any:
+        output = _OUTPUTS[name]
+        if (text := getattr(self.reply, output.field)) is None:
+            raise BadRequestError(f'The service sends this only when asked: pass include=["{output.include}"].')
+        data = base64.b64decode(text)
+        if output.form == "bytes":
+            return data
+        mode = cv2.IMREAD_COLOR_RGB if output.form == "colour" else cv2.IMREAD_GRAYSCALE
+        if (pixels := cv2.imdecode(np.frombuffer(data, np.uint8), mode)) is None:
+            raise BadImageError(f"The reply's {output.field} is damaged.")
+        return pixels > 0 if output.form == "mask" else pixels
 
-    def quality(self) -> Quality:
-        values = self.reply["quality"]
-        quality: Quality = _build(Quality, values, issues=tuple(_build(Issue, issue) for issue in values["issues"]))
-        return quality
 
-    def overlay(self) -> Grey:
-        return self.image("overlay")
-
-    def normalized(self, convention: Convention) -> Normalized:
-        image = self.image("normalized")
-        if convention != self.reply["convention"]:
-            raise BadRequestError(f"The strip was asked for in the {self.reply['convention']} convention.")
-        return Normalized(image, self.image("normalized_mask") > 0, convention)
-
-    def cropped(self) -> Grey:
-        return self.image("cropped")
-
-    def cropped_masked(self) -> Grey:
-        return self.image("cropped_masked")
+def _in_library_types(value: Any) -> Any:
+    if isinstance(value, list):
+        return tuple(map(_in_library_types, value))
+    if shape := _LIBRARY_TYPES.get(type(value)):
+        return shape(**{field.name: _in_library_types(getattr(value, field.name)) for field in fields(shape)})
+    return value

@@ -1,8 +1,8 @@
 """What the library and the HTTP client both return."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import Any, Protocol, TypeVar, cast
+from typing import Any, cast
 
 from irispbt.arrays import Grey, Mask
 from irispbt.errors import IrisError
@@ -12,18 +12,8 @@ from irispbt.outputs.options import Convention
 from irispbt.outputs.unwrapping import Normalized
 from irispbt.quality.verdict import Quality
 
-T = TypeVar("T")
-
-
-class Outputs(Protocol):
-    """Where a result gets its derived outputs: from the image, or from a service's reply."""
-
-    def region(self) -> Mask: ...
-    def quality(self) -> Quality: ...
-    def overlay(self) -> Grey: ...
-    def normalized(self, convention: Convention) -> Normalized: ...
-    def cropped(self) -> Grey: ...
-    def cropped_masked(self) -> Grey: ...
+Outputs = Callable[..., Any]
+"""Gives a derived output from its name and arguments: by computing it, or from a service's reply."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,41 +31,46 @@ class Result:
     mask: Mask = field(repr=False)
     """Usable iris texture: the region less eyelashes, lid shadow and reflections."""
     _outputs: Outputs = field(repr=False)
-    _kept: dict[str, Any] = field(default_factory=dict, init=False, repr=False)
+    _kept: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def region(self) -> Mask:
         """Everything between the pupil's edge, the limbus and the lids."""
-        return self._once("region", self._outputs.region)
+        return cast(Mask, self._output("region"))
 
     @property
     def quality(self) -> Quality:
-        return self._once("quality", self._outputs.quality)
+        return cast(Quality, self._output("quality"))
+
+    @property
+    def image(self) -> Grey:
+        """The image as it was read: upright, 8-bit and grey."""
+        return cast(Grey, self._output("image"))
 
     @property
     def overlay(self) -> Grey:
         """The masks, circles and lids drawn over the image, as (H, W, 3) RGB."""
-        return self._once("overlay", self._outputs.overlay)
+        return cast(Grey, self._output("overlay"))
 
     def normalized(self, convention: Convention = "usit") -> Normalized:
         """The unwrapped strip and its mask, as the named tool's matcher expects them."""
-        return self._once(f"normalized {convention}", lambda: self._outputs.normalized(convention))
+        return cast(Normalized, self._output("normalized", convention))
 
     @property
     def cropped(self) -> Grey:
         """ISO 19794-6 kind 3: the iris centred in 3.2 × 2.4 radii."""
-        return self._once("cropped", self._outputs.cropped)
+        return cast(Grey, self._output("cropped"))
 
     @property
     def cropped_masked(self) -> Grey:
         """ISO 19794-6 kind 7: the same crop, with the lids and the sclera painted over."""
-        return self._once("cropped_masked", self._outputs.cropped_masked)
+        return cast(Grey, self._output("cropped_masked"))
 
-    def _once(self, name: str, make: Callable[[], T]) -> T:
+    def _output(self, *name_and_arguments: Hashable) -> Any:
         # On Python 3.11, functools.cached_property holds one lock for all instances, so threads would queue on it.
-        if name not in self._kept:
-            self._kept[name] = make()
-        return cast(T, self._kept[name])
+        if name_and_arguments not in self._kept:
+            self._kept[name_and_arguments] = self._outputs(*name_and_arguments)
+        return self._kept[name_and_arguments]
 
 
 @dataclass(frozen=True)

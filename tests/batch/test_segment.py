@@ -62,7 +62,7 @@ def test_a_folder_of_good_and_bad_files(segmenter, eye, png):
         ("in/f.png", "bad_image"),
     ]
     expected = segmenter.segment(png)
-    assert lines()[3] == {"file": "in/d/e.png", "outputs": {"mask": "masks/d/e.png"}, **summarize(expected)}
+    assert lines()[3] == {"file": "in/d/e.png", "outputs": {"mask": "masks/d/e.png"}, **summarize(expected).as_dict()}
     assert files_in("out") == {"results.jsonl", "masks/d/e.png"}
     np.testing.assert_array_equal(np.asarray(Image.open("out/masks/d/e.png")), 255 * expected.mask)
     for words in ("Segmented 1,", "Refused 4.", "2 bad_image, such as 'in/a.png'", "1 no_iris (not_found)"):

@@ -6,8 +6,10 @@ from irispbt.formats.captures import Capture
 from irispbt.geometry import Boundary, Ellipse
 from irispbt.outputs.computed import ComputedOutputs
 from irispbt.quality.verdict import DEFAULT_THRESHOLDS
+from irispbt.replies import describe
 from irispbt.result import Result
 from irispbt.segmentation.result import Segmentation
+from irispbt.wire import Options
 
 
 def result_of(eye, kind=None, thresholds=DEFAULT_THRESHOLDS):
@@ -17,6 +19,10 @@ def result_of(eye, kind=None, thresholds=DEFAULT_THRESHOLDS):
     found = Segmentation(pupil, iris, eye.eyelids, 1.0, eye.mask, eye.region, np.full(64, pupil.radius))
     outputs = ComputedOutputs(Capture(eye.grey, kind), found, thresholds)
     return Result(*eye.grey.shape[::-1], pupil, iris, eye.eyelids, 1.0, "labels", eye.mask, outputs)
+
+
+def reply_of(result, include=(), convention="usit"):
+    return describe(result, Options(include=include, convention=convention)).as_dict()
 
 
 def distances(shape, circle):

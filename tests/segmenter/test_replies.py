@@ -2,16 +2,20 @@ import base64
 import json
 import pickle
 from dataclasses import replace
+from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
 
 from irispbt import BadRequestError, Eyelids, Thresholds
-from irispbt.outputs.options import CONVENTIONS, INCLUDES
-from irispbt.replies import describe, read_reply
-from tests.outputs.labelled import result_of
+from irispbt.outputs.options import CONVENTIONS
+from irispbt.outputs.table import INCLUDES
+from irispbt.replies import read_reply
+from irispbt.wire import Segmentation, Summary
+from tests.outputs.labelled import reply_of, result_of
 
+RELEASED = Path(__file__).parents[1] / "fixtures/released-0.1.0"
 DEFAULT_FIELDS = {"image", "pupil", "iris", "eyelids", "confidence", "mask_png", "quality", "model"}
 
 
@@ -20,7 +24,7 @@ def sent(reply):
 
 
 def test_the_default_reply(eye):
-    reply = sent(describe(result_of(replace(eye, eyelids=Eyelids(eye.eyelids.upper, None)))))
+    reply = sent(reply_of(result_of(replace(eye, eyelids=Eyelids(eye.eyelids.upper, None)))))
     assert set(reply) == DEFAULT_FIELDS
     assert reply["image"] == {"width": 640, "height": 480}
     assert set(reply["pupil"]) == {"x", "y", "radius", "ellipse"}
@@ -34,36 +38,36 @@ def test_the_default_reply(eye):
 @pytest.mark.parametrize("name", INCLUDES)
 def test_each_include_adds_only_its_fields(eye, name):
     extra = {"normalized_mask_png", "convention"} if name == "normalized" else set()
-    assert set(describe(result_of(eye), [name])) == DEFAULT_FIELDS | {f"{name}_png"} | extra
+    assert set(reply_of(result_of(eye), [name])) == DEFAULT_FIELDS | {f"{name}_png"} | extra
 
 
 @pytest.mark.parametrize("convention", CONVENTIONS)
 def test_a_reply_reads_back_as_the_result(eye, convention):
     result = result_of(eye, thresholds=Thresholds(min_iris_radius=200))
-    reply = sent(describe(result, INCLUDES, convention))
+    reply = sent(reply_of(result, INCLUDES, convention))
     reply["pupil"]["added_later"] = reply["quality"]["added_later"] = 1
-    received = read_reply(reply)
+    received = read_reply(Segmentation(**reply))
     assert result.quality.issues
     for name in ("width", "height", "pupil", "iris", "eyelids", "confidence", "model", "quality"):
         assert getattr(received, name) == getattr(result, name)
-    for name in ("mask", "region", "overlay", "cropped", "cropped_masked"):
+    for name in ("mask", "region", "image", "overlay", "cropped", "cropped_masked"):
         np.testing.assert_array_equal(getattr(received, name), getattr(result, name), strict=True)
     for name, value in vars(result.normalized(convention)).items():
         np.testing.assert_array_equal(getattr(received.normalized(convention), name), value, strict=True)
 
 
 def test_what_was_not_asked_for_says_how_to_ask(eye):
-    received = read_reply(describe(result_of(eye), ["normalized"], "osiris"))
+    received = read_reply(Segmentation(**reply_of(result_of(eye), ["normalized"], "osiris")))
     with pytest.raises(BadRequestError, match=r'include=\["region"\]'):
         _ = received.region
     with pytest.raises(BadRequestError, match="osiris"):
         received.normalized("usit")
 
 
-@pytest.mark.parametrize("options", [{"include": ["everything"]}, {"convention": "daugman"}])
-def test_unknown_options_are_refused(eye, options):
-    with pytest.raises(BadRequestError):
-        describe(result_of(eye), **options)
+def test_a_released_line_of_results_keeps_its_fields_and_their_order():
+    line = json.loads((RELEASED / "segmented/results.jsonl").read_text().splitlines()[0])
+    del line["file"], line["outputs"]
+    assert json.dumps(Summary(**line).as_dict()) == json.dumps(line)
 
 
 def test_outputs_are_made_once_and_a_result_crosses_processes(eye):

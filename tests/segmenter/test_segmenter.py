@@ -18,10 +18,10 @@ from irispbt import (
     TooLargeError,
 )
 from irispbt.outputs.iso_crop import crop_box
-from irispbt.outputs.options import INCLUDES
-from irispbt.replies import describe
+from irispbt.outputs.table import INCLUDES
 from irispbt.training.rendering import render_eye
 from tests.formats.files import record_2005, record_2011, saved
+from tests.outputs.labelled import reply_of
 
 RIGHT, LEFT = 1, 2
 
@@ -58,21 +58,21 @@ def test_every_way_to_hand_over_an_eye_gives_one_answer(segmenter, eye, result, 
         record_2005([(LEFT, [eye.grey.tobytes()])], size=(640, 480), encoding=2),
     ]
     for form in forms:
-        assert describe(segmenter.segment(form)) == describe(result)
+        assert reply_of(segmenter.segment(form)) == reply_of(result)
 
 
 def test_a_result_outlives_the_callers_buffer(segmenter, eye, result):
     frame = eye.grey.copy()
     early = segmenter.segment(frame)
     frame[:] = 0
-    assert describe(early, INCLUDES) == describe(result, INCLUDES)
+    assert reply_of(early, INCLUDES) == reply_of(result, INCLUDES)
 
 
 def test_threads_get_the_answers_that_one_would(segmenter):
     images = [render_eye(seed, (320, 240)).grey for seed in range(4)] * 4
 
     def reply(image):
-        return describe(segmenter.segment(image), INCLUDES)
+        return reply_of(segmenter.segment(image), INCLUDES)
 
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(reply, images)) == list(map(reply, images))

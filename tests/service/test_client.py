@@ -13,8 +13,8 @@ import pytest
 
 import irispbt
 from irispbt.client import AsyncClient, Client
-from irispbt.outputs.options import INCLUDES
-from irispbt.replies import describe
+from irispbt.outputs.table import INCLUDES
+from tests.outputs.labelled import reply_of
 
 BUSY = {"code": "busy", "detail": "The queue is full."}
 
@@ -70,7 +70,7 @@ def test_the_result_is_the_librarys(call, service, segmenter, eye):
     assert type(remote) is irispbt.Result
     assert (remote.pupil, remote.eyelids, remote.quality) == (local.pupil, local.eyelids, local.quality)
     assert remote.mask.dtype == bool
-    assert describe(remote, INCLUDES, "osiris") == describe(local, INCLUDES, "osiris")
+    assert reply_of(remote, INCLUDES, "osiris") == reply_of(local, INCLUDES, "osiris")
 
 
 def test_paths_bytes_and_colour_arrays_are_sent_with_their_kind(call, service, segmenter, eye, eye_png, tmp_path):

@@ -5,7 +5,7 @@ from pathlib import Path
 import jsonschema_rs
 import pytest
 
-from irispbt.service import schemas
+from irispbt import wire
 from irispbt.service.options import CHOICES
 
 
@@ -32,9 +32,9 @@ def test_real_replies_have_exactly_the_documented_fields(service, document, reco
     """Schemathesis cannot invent an eye, so it never sees these."""
     reply = service.post("/segment/record", params={"include": include}, content=record_of(eye_png, blank_png)).json()
     jsonschema_rs.validate({"$ref": "#/components/schemas/RecordResults", "components": document["components"]}, reply)
-    assert schemas.RecordResults.model_validate(reply).model_dump(exclude_unset=True) == reply
+    assert wire.RecordResults.model_validate(reply).model_dump(exclude_unset=True) == reply
     if include:
-        assert reply["results"][0]["result"].keys() == schemas.Segmentation.model_fields.keys()
+        assert reply["results"][0]["result"].keys() == wire.Segmentation.model_fields.keys()
 
 
 def test_every_field_is_described_and_every_number_has_a_unit(document):

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from irispbt.formats.images import decode_image, encode_png
-from irispbt.replies import describe
 from irispbt.training.rendering import render_eye
+from tests.outputs.labelled import reply_of
 
 EVERYTHING = ("region", "overlay", "normalized", "cropped", "cropped_masked")
 
@@ -15,7 +15,7 @@ EVERYTHING = ("region", "overlay", "normalized", "cropped", "cropped_masked")
 def test_the_reply_is_the_librarys_result_and_finds_the_eye(service, segmenter, eye, eye_png):
     reply = service.post("/segment", files={"image": ("eye.png", eye_png)})
     assert reply.headers["content-type"] == "application/json"
-    assert reply.json() == describe(segmenter.segment(eye_png))
+    assert reply.json() == reply_of(segmenter.segment(eye_png))
     assert reply.json()["iris"]["radius"] == pytest.approx(eye.iris.radius, rel=0.1)
 
 
@@ -50,7 +50,7 @@ def test_an_offer_to_upgrade_to_http2_is_passed_over(service, eye_png, first_pie
 def test_include_is_repeated_or_comma_separated(service, segmenter, eye_png):
     query = "include=region,overlay&include=normalized&include=cropped,%20cropped_masked&convention=masek"
     reply = service.post(f"/segment?{query}", content=eye_png).json()
-    assert reply == describe(segmenter.segment(eye_png), EVERYTHING, "masek")
+    assert reply == reply_of(segmenter.segment(eye_png), EVERYTHING, "masek")
 
 
 def test_include_image_gives_the_upload_as_it_was_read(service, eye):

@@ -10,17 +10,9 @@ from pathlib import Path
 
 from irispbt.errors import DataError
 from irispbt.formats.listing import fold_name, list_files
+from irispbt.outputs.table import FOLDERS
 
 RESULTS = "results.jsonl"
-FOLDERS = {
-    "mask": "masks",
-    "region": "regions",
-    "overlay": "overlays",
-    "normalized": "normalized",
-    "normalized_mask": "normalized_masks",
-    "cropped": "cropped",
-    "cropped_masked": "cropped_masked",
-}
 
 
 @dataclass(frozen=True)

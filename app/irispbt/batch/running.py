@@ -17,8 +17,9 @@ from pathlib import Path
 from tqdm import tqdm
 
 from irispbt.batch.planning import RESULTS, Job
-from irispbt.batch.worker import FAILED, Line, Settings, segment_file
+from irispbt.batch.worker import Line, Settings, segment_file
 from irispbt.errors import IrisError
+from irispbt.wire import FAILED
 
 # Enough that handing them over costs little, and few enough that Ctrl-C is obeyed at once.
 _FILES_PER_TASK = 8

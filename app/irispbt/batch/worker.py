@@ -8,20 +8,20 @@ from typing import Any
 
 import cv2
 
-from irispbt.batch.planning import FOLDERS, Job
-from irispbt.errors import IrisError, NoIrisError
+from irispbt.batch.planning import Job
+from irispbt.errors import IrisError
 from irispbt.formats.captures import read_file
 from irispbt.formats.images import encode_png
 from irispbt.formats.kinds import Kind
 from irispbt.formats.records import RecordImage, is_record, read_record
 from irispbt.outputs.options import Convention
+from irispbt.outputs.table import chosen
 from irispbt.quality.verdict import Thresholds
-from irispbt.replies import included_images, summarize
+from irispbt.replies import summarize
 from irispbt.segmenter import Segmenter
+from irispbt.wire import Cause, Options, OptionsUsed
 
 Line = dict[str, Any]
-FAILED = "failed"
-"""The code of a problem that is not the file's fault, such as a full disk."""
 
 
 @dataclass(frozen=True)
@@ -61,26 +61,22 @@ def segment_file(job: Job, settings: Settings) -> list[Line]:
 
 
 def _segment_image(image: bytes | RecordImage, name: str, settings: Settings) -> Line:
+    options = Options(include=list(settings.include), convention=settings.convention)
     outputs: dict[str, str] = {}
     try:
         result = load_segmenter(settings).segment(image, settings.kind)
-        line = summarize(result)
-        for output, pixels in included_images(result, settings.include, settings.convention).items():
-            path = f"{FOLDERS[output]}/{name}.png"
-            _write_whole(settings.out / path, encode_png(pixels))
-            outputs[output] = path
+        line = summarize(result).as_dict() | OptionsUsed.of(options).as_dict()
+        for output in chosen(options.include):
+            path, value = f"{output.folder}/{name}{output.suffix}", output.of(result, options)
+            _write_whole(settings.out / path, value if isinstance(value, bytes) else encode_png(value))
+            outputs[output.name] = path
     except Exception as error:  # whatever goes wrong with one image, the rest go on
         return _problem(error) | {"outputs": outputs}
-    if "normalized" in settings.include:
-        line["convention"] = settings.convention
     return {"outputs": outputs} | line
 
 
 def _problem(error: Exception) -> Line:
-    problem = {"code": error.code if isinstance(error, IrisError) else FAILED, "detail": str(error) or repr(error)}
-    if isinstance(error, NoIrisError):
-        problem["reason"] = error.reason
-    return {"outputs": {}, "problem": problem}
+    return {"outputs": {}, "problem": Cause.of(error).as_dict()}
 
 
 def _write_whole(path: Path, data: bytes) -> None:

@@ -9,14 +9,15 @@ import click
 
 from irispbt.cpus import available_cpus
 from irispbt.formats.kinds import KINDS, Kind
-from irispbt.outputs.options import CONVENTIONS, INCLUDES, Convention
+from irispbt.outputs.options import CONVENTIONS, Convention
+from irispbt.outputs.table import BATCH_INCLUDES
 from irispbt.quality.verdict import Thresholds
 
 _INTERRUPTED = 130  # as shells report Ctrl-C
 
 
 def _parse_include(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
-    choice = click.Choice(INCLUDES)
+    choice = click.Choice(BATCH_INCLUDES)
     return tuple(choice.convert(name.strip(), option, context) for value in values for name in value.split(","))
 
 
@@ -34,7 +35,11 @@ def _parse_thresholds(context: click.Context, option: click.Parameter, values: t
 @click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, readable=False, path_type=Path))
 @click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="The folder to write to.")
 @click.option(
-    "--include", multiple=True, callback=_parse_include, metavar="NAMES", help=f"Also write: {', '.join(INCLUDES)}."
+    "--include",
+    multiple=True,
+    callback=_parse_include,
+    metavar="NAMES",
+    help=f"Also write: {', '.join(BATCH_INCLUDES)}.",
 )
 @click.option("--convention", default="usit", show_default=True, type=click.Choice(CONVENTIONS), help="Of the strip.")
 @click.option("--kind", type=click.Choice(KINDS), help="The ISO kind of bare images.")

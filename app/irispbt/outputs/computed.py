@@ -1,6 +1,7 @@
 """Everything that is derived from a segmentation, made on this machine from the image itself."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from irispbt.arrays import Grey, Mask
 from irispbt.formats.captures import Capture
@@ -18,6 +19,12 @@ class ComputedOutputs:
     capture: Capture
     segmentation: Segmentation
     thresholds: Thresholds
+
+    def __call__(self, name: str, *arguments: Any) -> Any:
+        return getattr(self, name)(*arguments)
+
+    def image(self) -> Grey:
+        return self.capture.grey.copy()  # the outputs still to be made need the original
 
     def region(self) -> Mask:
         return self.segmentation.region

@@ -36,7 +36,8 @@ _ADVICE: dict[IssueCode, str] = {
 
 @dataclass(frozen=True)
 class Issue:
-    code: IssueCode
+    code: IssueCode | str
+    """A newer service may send a code that this version does not know."""
     message: str
 
 

@@ -9,7 +9,7 @@ from importlib.metadata import version
 from fastapi import FastAPI, Request, Response
 from starlette.exceptions import HTTPException
 
-from irispbt.errors import IrisError
+from irispbt.errors import InternalError, IrisError, MethodNotAllowedError, NotFoundError
 from irispbt.service.access import Access
 from irispbt.service.gateway import Gateway
 from irispbt.service.logs import RequestLog
@@ -17,7 +17,7 @@ from irispbt.service.metrics import Metrics
 from irispbt.service.openapi import build_document
 from irispbt.service.pages import add_pages
 from irispbt.service.pool import Pool
-from irispbt.service.problems import InternalError, MethodNotAllowedError, NotFoundError, ProblemResponse
+from irispbt.service.problems import ProblemResponse
 from irispbt.service.routes import add_segmenting_routes, add_status_routes
 from irispbt.service.settings import Settings
 from irispbt.service.uploads import Uploads

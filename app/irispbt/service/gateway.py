@@ -5,14 +5,14 @@ from time import perf_counter
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from irispbt.errors import BusyError, UnauthorizedError
+from irispbt.errors import BusyError, InternalError, UnauthorizedError
 from irispbt.service.access import Access
 from irispbt.service.exchange import Exchange, reply_headers, request_id_of
 from irispbt.service.heads import Head
 from irispbt.service.logs import RequestLog, describe_failure
 from irispbt.service.metrics import Metrics
 from irispbt.service.pool import QUEUE_FULL, Pool
-from irispbt.service.problems import OUTCOME, InternalError, ProblemResponse
+from irispbt.service.problems import OUTCOME, ProblemResponse
 
 _CLIENT_GONE = 499  # nginx's number for it; it is logged, never sent
 _QUEUED_ROUTES = frozenset({"/segment", "/segment/record"})

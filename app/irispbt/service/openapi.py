@@ -7,8 +7,8 @@ from fastapi.openapi.utils import get_openapi
 from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
-from irispbt import errors
-from irispbt.service import metrics, problems, schemas
+from irispbt import errors, wire
+from irispbt.service import metrics, problems
 from irispbt.service.options import CHOICES, RECORD_OPTIONS, Options
 
 Json = dict[str, Any]
@@ -19,7 +19,7 @@ _DESCRIPTION = (
     "top-left pixel. Nothing that is uploaded is stored or logged."
 )
 _REFERENCE = "#/components/schemas/{model}"
-_MODELS = (schemas.Segmentation, schemas.RecordResults, schemas.Problem, schemas.Health, schemas.PublicSettings)
+_MODELS = (wire.Segmentation, wire.RecordResults, wire.Problem, wire.Health, wire.PublicSettings)
 _FILE = {"type": "string", "format": "binary"}
 _OPTION_MEANINGS = {
     "include": "More images for the reply. The list may be repeated or comma-separated.",
@@ -34,7 +34,7 @@ _UPLOAD_ERRORS = (
     errors.UploadTimeoutError("The upload was too slow."),
     errors.TooLargeError("Past the limit on bytes, pixels, a record's images or a form's parts."),
     errors.UnsupportedFormatError("Not a format that this route reads."),
-    problems.InternalError("A fault in the service."),
+    errors.InternalError("A fault in the service."),
     errors.BusyError("The queue is full. Try again after `Retry-After` seconds."),
 )
 
@@ -56,7 +56,7 @@ def _operations(security: list[Json]) -> dict[str, Json]:
         "Iris-Acceptable": _header("With image/png: `quality.acceptable`.", "boolean"),
         "Iris-Confidence": _header("With image/png: `confidence`, from 0 to 1.", "number"),
     }
-    segmented = _success(schemas.Segmentation) | {"headers": verdict}
+    segmented = _success(wire.Segmentation) | {"headers": verdict}
     segmented["content"]["image/png"] = {"schema": _FILE | {"description": "With `Accept: image/png`: the mask."}}
     return {
         "/segment": {
@@ -69,10 +69,10 @@ def _operations(security: list[Json]) -> dict[str, Json]:
             "security": security,
             "parameters": [_option(name) for name in RECORD_OPTIONS],
             "requestBody": _upload("An ISO 19794-6 record of 2005 or 2011"),
-            "responses": {"200": _success(schemas.RecordResults), **_failures(*_UPLOAD_ERRORS)},
+            "responses": {"200": _success(wire.RecordResults), **_failures(*_UPLOAD_ERRORS)},
         },
-        "/health": {"responses": {"200": _success(schemas.Health)}},
-        "/settings": {"responses": {"200": _success(schemas.PublicSettings)}},
+        "/health": {"responses": {"200": _success(wire.Health)}},
+        "/settings": {"responses": {"200": _success(wire.PublicSettings)}},
         "/metrics": {
             "security": security,
             "responses": {
@@ -111,13 +111,13 @@ def _success(model: type[BaseModel]) -> Json:
 
 def _failures(*examples: errors.IrisError) -> Json:
     responses: Json = {}
-    for status in sorted({problems.STATUSES[type(error)] for error in examples}):
-        alike = [error for error in examples if problems.STATUSES[type(error)] == status]
+    for status in sorted({error.status for error in examples}):
+        alike = [error for error in examples if error.status == status]
         content = {
-            "schema": _reference(schemas.Problem),
-            "examples": {error.code: {"value": problems.describe_problem(error)} for error in alike},
+            "schema": _reference(wire.Problem),
+            "examples": {error.code: {"value": wire.Problem.of(error).as_dict()} for error in alike},
         }
-        responses[str(status.value)] = {
+        responses[str(status)] = {
             "description": " ".join(f"`{error.code}`: {type(error).__doc__ or error}" for error in alike),
             "content": {problems.MEDIA_TYPE: content},
         }

@@ -1,27 +1,21 @@
 """The query string of the two segmenting routes."""
 
-from dataclasses import dataclass
 from typing import Any
 from urllib.parse import parse_qs
 
 from irispbt.errors import BadRequestError
-from irispbt.formats.kinds import KINDS, Kind
-from irispbt.outputs.options import CONVENTIONS, INCLUDES, Convention
+from irispbt.formats.kinds import KINDS
+from irispbt.outputs.options import CONVENTIONS
+from irispbt.outputs.table import INCLUDES
+from irispbt.wire import ImageOptions as Options
 
 CHOICES: dict[str, tuple[str, ...]] = {
-    # `image` is the upload as it was decoded, for a page to draw on: browsers read no JPEG 2000, TIFF or record.
-    "include": (*INCLUDES, "image"),
+    "include": INCLUDES,
     "convention": CONVENTIONS,
     "kind": KINDS,
 }
+__all__ = ["CHOICES", "RECORD_OPTIONS", "Options", "read_options"]
 RECORD_OPTIONS = ("include", "convention")
-
-
-@dataclass(frozen=True)
-class Options:
-    include: frozenset[str] = frozenset()
-    convention: Convention = "usit"
-    kind: Kind | None = None
 
 
 def read_options(query: bytes, allowed: tuple[str, ...] = tuple(CHOICES)) -> Options:
