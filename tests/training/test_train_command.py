@@ -1,3 +1,7 @@
+import io
+import json
+import shutil
+
 import cv2
 import numpy as np
 import pytest
@@ -5,7 +9,7 @@ from click.testing import CliRunner
 
 from irispbt import Segmenter
 from irispbt.cli import main
-from irispbt.model.file import load_model
+from irispbt.model.file import BUNDLED_MODEL, load_model
 
 
 def run(*arguments):
@@ -42,10 +46,10 @@ def test_a_bad_label_is_named_before_any_work_and_the_old_model_stays(tmp_path):
     run("render", "--out", tmp_path / "eyes", "--count", 3)
     label = next((tmp_path / "eyes" / "regions").iterdir())
     cv2.imwrite(str(label), np.full((9, 9), 255, np.uint8))
-    (tmp_path / "model.npz").write_bytes(b"old")
+    shutil.copy(BUNDLED_MODEL, tmp_path / "model.npz")
     done = run("train", tmp_path / "eyes", "--out", tmp_path / "model.npz")
     assert (done.exit_code, label.name in done.output) == (1, True)
-    assert (tmp_path / "model.npz").read_bytes() == b"old"
+    assert (tmp_path / "model.npz").read_bytes() == BUNDLED_MODEL.read_bytes()
 
 
 @pytest.mark.parametrize(
@@ -53,10 +57,47 @@ def test_a_bad_label_is_named_before_any_work_and_the_old_model_stays(tmp_path):
     [
         ([], "at least one data folder"),
         (["--rendered", 1], "at least two subjects"),
-        (["--rendered", 5, "--stage", "pupil"], "go together"),
+        (["--rendered", 5, "--stage", "pupil"], "needs --base"),
+        (["--rendered", 5, "--base", BUNDLED_MODEL], "needs --stage or --self-train"),
         (["--rendered", 5, "--out", "no/such/model.npz"], "written to"),
     ],
 )
 def test_a_run_that_cannot_work_says_why(tmp_path, options, message):
     done = run("train", "--out", tmp_path / "model.npz", *options)
     assert (done.exit_code != 0, message in done.output) == (True, True)
+
+
+def archive(**arrays):
+    file = io.BytesIO()
+    np.savez(file, **arrays)
+    return file.getvalue()
+
+
+TARGETS = {
+    "labels": (b"image,subject\na.png,s1\n", False),
+    "an empty file": (b"", False),
+    "other arrays": (archive(codes=np.arange(9)), False),
+    "another header": (archive(header=json.dumps({"format": 2})), False),
+    "a header of numbers": (archive(header=np.arange(9)), False),
+    "a model": (BUNDLED_MODEL.read_bytes(), True),
+    "a newer model": (archive(header=json.dumps({"format": 99, "sha256": ""})), True),
+}
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_only_a_model_may_be_replaced_and_that_is_checked_first(tmp_path, target):
+    content, is_model = TARGETS[target]
+    (tmp_path / "target").write_bytes(content)
+    done = run("train", tmp_path, "--out", tmp_path / "target")
+    assert ("no images" if is_model else "is not a model") in done.output
+    assert (tmp_path / "target").read_bytes() == content
+
+
+def test_a_base_model_labels_bare_images_for_self_training(tmp_path):
+    run("render", "--out", tmp_path / "eyes", "--count", 20)
+    (tmp_path / "bare").mkdir()
+    (tmp_path / "eyes" / "images").rename(tmp_path / "bare" / "images")
+    options = "--preset", "tiny", "--self-train", "--base", BUNDLED_MODEL
+    done = run("train", tmp_path / "bare", "--out", tmp_path / "model.npz", *options)
+    assert (done.exit_code, "bare (model-labelled)" in done.output) == (0, True), done.output
+    assert load_model(tmp_path / "model.npz").name == "model"

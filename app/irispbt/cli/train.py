@@ -1,6 +1,9 @@
 """`irispbt train`."""
 
+import json
 import os
+import zipfile
+import zlib
 from pathlib import Path
 
 import click
@@ -16,7 +19,9 @@ from irispbt.stage_names import STAGE_NAMES
 @click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
 @click.option("--name", help="The model's name in replies.  [default: the file's]")
 @click.option(
-    "--base", type=click.Path(dir_okay=False, path_type=Path), help="The model to take the other stages from."
+    "--base",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The model that gives the other stages for --stage, and the labels for --self-train.",
 )
 @click.option(
     "--stage", "stages", type=click.Choice(STAGE_NAMES), multiple=True, help="Train only this stage. Repeatable."
@@ -44,10 +49,14 @@ def train(
     """Train a model on data folders."""
     if not folders and not rendered:
         raise click.UsageError("Give at least one data folder, or --rendered.")
-    if bool(stages) != bool(base):
-        raise click.UsageError("--stage and --base go together.")
+    if stages and not base:
+        raise click.UsageError("--stage needs --base, the model to take the other stages from.")
+    if base and not (stages or self_train):
+        raise click.UsageError("--base needs --stage or --self-train.")
     if not out.parent.is_dir() or not os.access(out.parent, os.W_OK):
         raise click.UsageError(f"{out.parent} is not a folder that can be written to.")
+    if (out.exists() or out.is_symlink()) and not _is_model(out):
+        raise click.UsageError(f"{out} exists and is not a model, so it will not be replaced. Choose another --out.")
 
     import cv2
 
@@ -63,3 +72,17 @@ def train(
     model = train_model(read_folders(folders) + render_samples(rendered, seed), settings, base_model)
     save_model(model, out)
     click.echo(f"Wrote {out}: {model.identity}")
+
+
+def _is_model(path: Path) -> bool:
+    """Whether the file has a model's header, of whichever format."""
+    import numpy as np
+
+    if not path.is_file():
+        return False
+    try:
+        with zipfile.ZipFile(path) as archive, archive.open("header.npy") as member:
+            header = json.loads(np.lib.format.read_array(member, allow_pickle=False).item())
+        return isinstance(header["format"], int) and "sha256" in header
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, LookupError, TypeError):
+        return False
