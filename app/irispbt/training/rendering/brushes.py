@@ -22,11 +22,13 @@ def bell(distance: Layer, width: float) -> Layer:
     return height
 
 
-def mix(under: Layer, over: Layer | float, coverage: Layer | float) -> Layer:
-    return under + (over - under) * coverage
+def mix(under: Layer | float, over: Layer | float, coverage: Layer | float) -> Layer:
+    return np.asarray(under + (over - under) * coverage)
 
 
 def blur(layer: Layer, sigma: float) -> Layer:
+    if layer.ndim == 3:
+        return np.stack([blur(channel, sigma) for channel in layer])
     return np.asarray(cv2.GaussianBlur(layer, (0, 0), sigma), np.float32) if sigma > 0 else layer
 
 

@@ -11,7 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 Layer = NDArray[np.floating]
-"""One value per pixel: a grey, a gain, a distance, or a coverage from 0 to 1."""
+"""One value per pixel: a grey, a gain, a distance, or a coverage from 0 to 1.
+
+Light in colour has shape (3, H, W), so that every (H, W) gain and coverage broadcasts over it.
+"""
 Points = NDArray[np.inexact]
 
 

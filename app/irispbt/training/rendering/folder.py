@@ -26,14 +26,16 @@ def write_rendered_folder(folder: Path, eyes: int, seed: int, hard: bool) -> Non
         (folder / name).mkdir(parents=True)
     with ThreadPoolExecutor(available_cpus()) as pool, (folder / "labels.csv").open("w", newline="") as file:
         rows = pool.map(partial(_write_eye, folder, eyes, seed, hard), range(eyes))
-        csv.writer(file).writerows([_COLUMNS, *tqdm(rows, total=eyes, unit="eye", disable=None)])
+        columns = (*_COLUMNS, "eye") if hard else _COLUMNS
+        csv.writer(file).writerows([columns, *tqdm(rows, total=eyes, unit="eye", disable=None)])
 
 
 def _write_eye(folder: Path, eyes: int, seed: int, hard: bool, number: int) -> tuple[str, ...]:
     candidates = (render_nth_eye(seed, index, hard) for index in count(number, eyes))
     eye = next(eye for eye in candidates if eye.mask.any())
     name = f"eye{number:05d}"
-    pngs = encode_png(eye.grey), encode_png(eye.region), encode_png(eye.mask)
+    pngs = encode_png(eye.grey if eye.colour is None else eye.colour), encode_png(eye.region), encode_png(eye.mask)
     for subfolder, png in zip(_SUBFOLDERS, pngs, strict=True):
         (folder / subfolder / f"{name}.png").write_bytes(png)
-    return f"{name}.png", name, *(f"{value:.2f}" for value in astuple(eye.pupil) + astuple(eye.iris))
+    row = f"{name}.png", name, *(f"{value:.2f}" for value in astuple(eye.pupil) + astuple(eye.iris))
+    return (*row, eye.side) if eye.side else row

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from irispbt.training.rendering.brushes import blur, mottle, step
+from irispbt.training.rendering.brushes import blur, mix, mottle, step
 from irispbt.training.rendering.canvas import Canvas, Layer, Points
 from irispbt.training.rendering.lids import Opening
 from irispbt.training.rendering.scene import Lamp, Scene
@@ -56,6 +56,27 @@ def _window(canvas: Canvas, centre: complex, rng: np.random.Generator) -> Layer:
     return coverage
 
 
+def mirrored_room(canvas: Canvas, rng: np.random.Generator) -> Layer:
+    """Windows and walls, or the sky over a skyline, as a convex mirror bends them, behind the photographer."""
+    u, v = canvas.u - rng.normal(0, 0.12), canvas.v - rng.normal(0, 0.12)
+    bulge = 1 + 0.9 * np.minimum(u * u + v * v, 2)
+    u, v = u * bulge, v * bulge
+    edge = max(rng.uniform(0.015, 0.07), 0.7 / canvas.radius)
+    view = rng.uniform(0.03, 0.15) * step(mottle(canvas, 0.25, rng), 0.5)
+    if rng.random() < 0.35:
+        skyline = rng.normal(0, 0.15) + 0.12 * mottle(canvas, 0.2, rng)
+        view = mix(view, rng.uniform(0.35, 0.8), step(skyline - v, edge) * step(v + rng.uniform(0.6, 1.3), 0.2))
+    else:
+        for _ in range(rng.integers(1, 4)):
+            across, down = u - rng.normal(0, 0.55), v - rng.normal(-0.2, 0.3)
+            pane = np.minimum(rng.uniform(0.12, 0.5) - np.abs(across), rng.uniform(0.15, 0.5) - np.abs(down))
+            bars = np.minimum(np.abs(across), np.abs(down - rng.normal(0, 0.2))) - rng.uniform(-0.04, 0.03)
+            view = mix(view, rng.uniform(0.4, 1), step(np.minimum(pane, bars), edge))
+    figure = step(rng.uniform(0, 0.25) - np.hypot(u - rng.normal(0, 0.15), 0.45 * (v - 0.2)), edge)
+    coverage: Layer = np.clip(view * (1 - 0.9 * figure) * (1 + 0.15 * mottle(canvas, 0.1, rng)), 0, 1)
+    return coverage
+
+
 def wet_sparkles(canvas: Canvas, scene: Scene, opening: Opening, rng: np.random.Generator) -> Layer:
     """Light caught by the tears along each lid, and by oil on the skin."""
     coverage = canvas.blank()
@@ -65,6 +86,13 @@ def wet_sparkles(canvas: Canvas, scene: Scene, opening: Opening, rng: np.random.
         centres = u + 1j * (lid.v(u) - lid.side * rng.uniform(0, 0.03) + rng.normal(0, 0.008, count))
         spots = draw_spots(canvas, centres, rng.uniform(0.006, 0.018, count), stretch=rng.uniform(1, 2.5))
         coverage = np.maximum(coverage, spots)
+    if scene.side and scene.openness > 0.5:
+        # Tears pool at the inner corner.
+        pool_rng = rng.spawn(1)[0]
+        count, pool = pool_rng.binomial(6, scene.wetness), pool_rng.uniform(0.7, 0.92) * scene.nose
+        middle = (opening.upper.point(pool) + 2 * opening.lower.point(pool)) / 3
+        drops = middle + pool_rng.normal(0, 0.06, (count, 2)) @ [1, 1j]
+        coverage = np.maximum(coverage, draw_spots(canvas, drops, pool_rng.uniform(0.012, 0.04, count), 0.8))
     return coverage
 
 

@@ -10,7 +10,7 @@ RINGS, RAYS = 56, 448
 
 
 def iris_pattern(scene: Scene, rng: np.random.Generator) -> Layer:
-    """A gain around 1, of shape (RINGS, RAYS)."""
+    """A gain around 1, of shape (RINGS, RAYS), with the iris's hues in front if it has any."""
 
     def noise(rings: float, rays: float) -> Layer:
         return smooth_noise((RINGS, RAYS), (rings, rays), rng)
@@ -37,6 +37,18 @@ def iris_pattern(scene: Scene, rng: np.random.Generator) -> Layer:
     ruff = rng.uniform(0, 0.45) * bell(depth, rng.uniform(0.02, 0.07))
     rim = scene.limbal_ring * bell(1 - depth, rng.uniform(0.12, 0.35))
     gain = np.exp(scene.texture * pattern + zones) * (1 - ruff) * (1 - rim)
+    gain = gain * _pigment(scene, past_collarette, fibres, rng.spawn(1)[0])
     # The strip's ends do not match, so they fade into its middle, which has no seam.
     seam = bell(RAYS / 2 - np.abs(np.arange(RAYS, dtype=np.float32) - RAYS / 2), RAYS / 60)
-    return mix(gain, np.roll(gain, RAYS // 2, axis=1), seam)
+    return mix(gain, np.roll(gain, RAYS // 2, axis=-1), seam)
+
+
+def _pigment(scene: Scene, past_collarette: Layer, fibres: Layer, rng: np.random.Generator) -> Layer:
+    """The zones of a two-tone iris, which fray along its fibres."""
+    inner = step(rng.uniform(0, 0.15) - past_collarette + rng.uniform(0.01, 0.08) * fibres, rng.uniform(0.02, 0.14))
+    turns = np.abs(np.linspace(0, 1, RAYS, dtype=np.float32) - rng.uniform(0.1, 0.9))
+    sector = step(rng.uniform(0.04, 0.17) - turns + 0.01 * fibres, 0.012) * (scene.sector_tone != 1)
+    ridge = scene.collarette * bell(past_collarette, rng.uniform(0.04, 0.11)) * (1 + 0.3 * fibres)
+    tone = mix(1, scene.inner_tone, inner) * mix(1, scene.sector_tone, sector) * (1 + ridge)
+    pigment: Layer = tone * mix(scene.tints["iris"], scene.tints["inner_iris"], np.maximum(inner, sector))
+    return pigment

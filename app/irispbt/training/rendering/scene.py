@@ -3,7 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from irispbt.training.rendering.palette import Palette, Tints
+
 Lamp = Literal["none", "spot", "pair", "ring", "window"]
+Side = Literal["L", "R"]
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,16 @@ class Scene:
     roll: float = 0.0
     """In degrees, clockwise on screen."""
 
+    # Face
+    side: Side | None = None
+    """Which eye: "L" has the nose on the picture's left. None favours neither side."""
+    socket: float = 0.0
+    """From 0 to 1: how deep the eye lies in the shade of the brow and the nose."""
+    brow: float = 0.0
+    """The share of light lost in the body of the brow. At 0 it is only a few hairs."""
+    face_edge: float | None = None
+    """How far from the iris, away from the nose, hair or background begins. None is beyond the frame."""
+
     # Eyeball
     dilation: float = 0.38
     """The pupil's radius over the iris's."""
@@ -38,6 +51,23 @@ class Scene:
     texture_reach: float = 0.7
     """How far from the pupil (0) toward the limbus (1) the pattern stays strong."""
     veins: float = 0.03
+    """The share of light lost in the sclera's vessels."""
+    sclera_shade: float = 0.0
+    """From 0 to 1: how much the sclera darkens toward the lids and the corners."""
+    redness: float = 0.0
+    """From 0 to 1: how bloodshot the sclera is. It shows only in colour."""
+    inner_tone: float = 1.0
+    """The iris's grey inside the collarette, over its grey outside."""
+    sector_tone: float = 1.0
+    """The grey of one wedge of the iris, over the rest's."""
+    collarette: float = 0.0
+    """The share of light gained along the collarette's ridge, or lost if negative."""
+    arcus: float = 0.0
+    """From 0 to 1: the opacity of the pale ring that age leaves just inside the limbus."""
+    cataract: float = 0.0
+    """From 0 to 1: how far the lens is clouded toward the sclera's grey."""
+    contact_lens: float | None = None
+    """The grey of a patterned lens's print, if one is worn. The print counts as iris."""
 
     # Lids
     upper_lid: float = 0.88
@@ -45,18 +75,24 @@ class Scene:
     lower_lid: float = 0.97
     lower_sag: float | None = None
     """How far the lower margin hangs below the corners; from beneath it arches above them. None is random."""
+    opening_width: float = 1.0
+    """The distance between the corners, over an adult's. A child's is about 0.8."""
     openness: float = 1.0
     """1 leaves the lids where they are set; 0 brings the upper one down onto the lower."""
     rim: float | None = None
     """The width of the upper lid's bare margin, which shows most from beneath. None is random."""
     lid_shadow: float = 0.22
     """The share of light lost just under the upper lid."""
+    lash_shade: float = 0.0
+    """The share of light lost in the broad, soft shade of the upper lashes, on skin and eyeball alike."""
     lash_line: float = 0.4
     """The share of light lost along the roots of the upper lashes."""
     tear_line: float = 0.15
     """The share of light lost where each lid meets the eyeball."""
     hood: float | None = None
     """The height above the margin of a fold that hides the lashes' roots, if any. At 0 it hides the margin too."""
+    crease: float = 0.0
+    """The share of light lost in the shade of the upper lid's crease, besides its fine line."""
     wrinkles: float = 0.02
     """The share of light lost in the skin's fine lines."""
 
@@ -69,8 +105,20 @@ class Scene:
     lash_darkness: float = 0.8
     stray_hairs: int = 0
 
+    # Make-up
+    eyeliner: float = 0.0
+    """The line's width along the upper lid."""
+    lower_eyeliner: float = 0.0
+    mascara: float = 0.0
+    """From 0 to 1: how much thicker, longer and blacker the lashes are."""
+    eye_shadow: float = 0.0
+    """From 0 to 1: the opacity of the powder on the lids."""
+
     # Light
+    palette: Palette | None = None
+    """The hues, for a picture in colour. None gives a grey one."""
     pupil_grey: float = 18.0
+    """Above the iris's for red-eye, or for an infrared lamp on the camera's axis."""
     iris_grey: float = 105.0
     sclera_grey: float = 180.0
     skin_grey: float = 175.0
@@ -84,12 +132,31 @@ class Scene:
     """A lamp near the eye has a larger reflection than the usual 1."""
     wetness: float = 0.3
     """From 0 to 1: how much the lids' rims and the skin sparkle."""
+    vignette: float = 0.0
+    """From 0 to 1: how fast the light falls away from the middle of the lamp's beam."""
+    room: float = 0.0
+    """From 0 to 1: how brightly the cornea mirrors windows, walls and sky."""
     spectacles: bool = False
+    glare: float = 0.0
+    """The half-width of a large reflection on a spectacle lens."""
 
     # Camera
     blur: float = 0.6
     """A Gaussian's σ, in pixels."""
+    flare: float = 0.0
+    """The share of light that the lens scatters over the whole frame, which lifts the blacks."""
     sharpening: float = 0.0
     """The gain of the unsharp mask that some scanners apply."""
     noise: float = 1.5
     """A standard deviation, in grey levels."""
+    chroma_noise: float = 0.0
+    """The same for blotches of false colour."""
+
+    @property
+    def nose(self) -> int:
+        """The sign of u toward the nose, or 0 with no side."""
+        return {"L": -1, "R": 1, None: 0}[self.side]
+
+    @property
+    def tints(self) -> Tints:
+        return Tints(self.palette)
