@@ -1,51 +1,18 @@
-import json
+import hashlib
 import os
 import signal
-import subprocess
-import sys
-import time
 from pathlib import Path
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 from PIL import Image
 
 from irispbt.batch.planning import plan_batch
-from irispbt.cli import main
 from irispbt.replies import summarize
+from tests.batch.commands import FORKS, copies, files_in, launch, lines, run, wait_for_masks, write
 from tests.formats.files import record_2011, saved
 
-# The command itself has no other threads when it forks; the test runner may.
-pytestmark = pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
-
-
-@pytest.fixture(autouse=True)
-def in_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-@pytest.fixture(scope="module")
-def png(eye):
-    return saved(eye.grey)
-
-
-def write(files):
-    for name, data in files.items():
-        Path(name).parent.mkdir(parents=True, exist_ok=True)
-        Path(name).write_bytes(data)
-
-
-def run(arguments):
-    return CliRunner().invoke(main, ["segment", *arguments.split()], catch_exceptions=False)
-
-
-def lines(out="out"):
-    return [json.loads(line) for line in Path(out, "results.jsonl").read_text().splitlines()]
-
-
-def files_in(folder):
-    return {path.relative_to(folder).as_posix() for path in Path(folder).rglob("*") if path.is_file()}
+pytestmark = FORKS
 
 
 def test_a_folder_of_good_and_bad_files(segmenter, eye, png):
@@ -62,11 +29,53 @@ def test_a_folder_of_good_and_bad_files(segmenter, eye, png):
         ("in/f.png", "bad_image"),
     ]
     expected = segmenter.segment(png)
-    assert lines()[3] == {"file": "in/d/e.png", "outputs": {"mask": "masks/d/e.png"}, **summarize(expected).as_dict()}
+    sha256 = hashlib.sha256(Path("out/masks/d/e.png").read_bytes()).hexdigest()
+    assert lines()[3] == {
+        "file": "in/d/e.png",
+        "outputs": {"mask": "masks/d/e.png"},
+        "sha256": {"mask": sha256},
+        **summarize(expected).as_dict(),
+    }
     assert files_in("out") == {"results.jsonl", "masks/d/e.png"}
     np.testing.assert_array_equal(np.asarray(Image.open("out/masks/d/e.png")), 255 * expected.mask)
     for words in ("Segmented 1,", "Refused 4.", "2 bad_image, such as 'in/a.png'", "1 no_iris (not_found)"):
         assert words in ran.stdout
+
+
+@pytest.mark.parametrize("inputs", ["in", "in/a.png in/b.png in/loop.png in/z.png"])
+def test_links_that_lead_nowhere_get_a_line_and_the_batch_goes_on(png, inputs):
+    write({"in/z.png": png})
+    for link, target in {"loop.png": "loop.png", "a.png": "b.png", "b.png": "a.png"}.items():
+        Path("in", link).symlink_to(target)
+    os.mkfifo("pipe")
+    Path("in/pipe.png").symlink_to("../pipe")
+    for flag in ("", "--overwrite"):
+        assert run(f"{inputs} --out out {flag}").exit_code == 0
+        assert [line.get("problem", {}).get("code") for line in lines()] == ["bad_image"] * 3 + [None]
+
+
+def test_a_folder_that_cannot_be_opened_gets_a_line(png, monkeypatch):
+    def scandir(path, real=os.scandir):  # modes do not stop root
+        if path == Path("in/locked"):
+            raise PermissionError
+        return real(path)
+
+    write({"in/locked/a.png": png, "in/z.png": png})
+    monkeypatch.setattr(os, "scandir", scandir)
+    assert run("in --out out").exit_code == 0
+    assert [(line["file"], "problem" in line) for line in lines()] == [("in/locked", True), ("in/z.png", False)]
+
+
+@pytest.mark.parametrize("out", ["data", "data/images/..", "link", "linked"])
+def test_predictions_are_never_written_where_labels_go(png, out):
+    write({"data/images/eye.png": png, "linked/.keep": b""})
+    Path("data/regions").mkdir()
+    Path("link").symlink_to("data")
+    Path("linked/masks").symlink_to("../data/regions")
+    ran = run(f"data/images --out {out}")
+    assert (ran.exit_code, "is a data folder" in ran.stderr) == (1, True)
+    assert files_in("data") == {"images/eye.png"}
+    assert run("data/images --out data/predicted").exit_code == 0
 
 
 def test_options_reach_the_outputs(png):
@@ -99,18 +108,18 @@ def test_each_image_of_a_record_has_a_line(png):
 def test_no_two_inputs_share_an_output():
     names = ["a/eye.png", "b/eye.png", "a/eye.bmp", "a/EYE.png", "a/eye.png.jpg", "a/eye", "a.iso", "b/other.jpg"]
     write(dict.fromkeys(names, b""))
-    jobs = plan_batch([*map(Path, names), Path("b"), Path("b/../a.iso")], Path("out"), overwrite=False)
-    assert [str(job.file) for job in jobs] == names
-    claimed = [f"{job.name}{suffix}".casefold() for job in jobs for suffix in ("", ".png")]
+    inputs = plan_batch([*map(Path, names), Path("b"), Path("b/../a.iso")], Path("out"), overwrite=False).inputs
+    assert [str(file.path) for file in inputs] == names
+    claimed = [f"{file.output_name}{suffix}".casefold() for file in inputs for suffix in ("", ".png")]
     assert len(set(claimed)) == len(claimed)
     assert "a" not in claimed  # it is the folder of other outputs
-    assert jobs[-1].name == "b/other"
+    assert inputs[-1].output_name == "b/other"
 
 
 def test_files_already_in_the_output_folder_are_kept(png):
-    write({"data/images/eye.png": png, "data/masks/eye.png": b"drawn"})
+    write({"in/eye.png": png, "data/masks/eye.png": b"drawn"})
     for flag in ("", "--overwrite"):
-        assert run(f"data/images --out data {flag}").exit_code == 0
+        assert run(f"in --out data {flag}").exit_code == 0
         assert Path("data/masks/eye.png").read_bytes() == b"drawn"
         assert files_in("data/masks") == {"eye.png", "eye.png-2.png"}
 
@@ -142,7 +151,7 @@ def test_an_output_that_cannot_be_written_fails_the_run_but_not_the_other_files(
         ("empty --out out", 1, "no files in empty"),
         ("absent.png --out out", 2, "absent.png"),
         ("eye.png --out eye.png/out", 1, "Not a directory"),
-        ("eye.png --out theirs --overwrite", 1, "not written by irispbt segment"),
+        ("eye.png --out theirs --overwrite", 1, "not written by irispbt"),
         ("eye.png --out out --include everything", 2, "cropped_masked"),
         ("eye.png --out out --threshold radius=3", 2, "min_iris_radius"),
         ("eye.png --out out --threshold min_sharpness=-1", 2, "0 or more"),
@@ -157,13 +166,9 @@ def test_mistakes_get_one_clear_line(png, arguments, status, words):
 
 
 def test_ctrl_c_leaves_whole_lines_and_whole_files(png):
-    write({"in/eye.png": png})
-    for number in range(3000):
-        os.link("in/eye.png", f"in/{number}.png")
-    command = [sys.executable, "-c", "from irispbt.cli import main; main()", "segment", "in", "--out", "out"]
-    with subprocess.Popen(command, start_new_session=True, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as batch:
-        while batch.poll() is None and not any(Path("out").glob("masks/*.png")):
-            time.sleep(0.01)
+    copies(png, 3001)
+    with launch() as batch:
+        wait_for_masks(batch, 1)
         os.killpg(batch.pid, signal.SIGINT)  # as a terminal does: to the workers too
         summary, complaints = batch.communicate(timeout=60)
     assert (batch.returncode, complaints) == (130, b"")

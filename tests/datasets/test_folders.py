@@ -1,3 +1,6 @@
+import shutil
+from pathlib import Path
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -5,6 +8,7 @@ from PIL import Image
 from irispbt import Circle, DataError
 from irispbt.datasets.folders import read_folders
 from irispbt.datasets.labels_csv import read_labels_csv
+from irispbt.ledger import append_lines, checksum
 from tests.formats.files import record_2011, saved
 from tests.outputs.labelled import distances
 
@@ -161,6 +165,8 @@ FAULTS = [
     (sheet("6.25", "25"), "row 2: the pupil is not inside"),
     (sheet(",24,", ",240,"), "row 2: a circle lies outside"),
     (sheet("20,\n", "20,none\n"), "row 2: iris is none, yet"),
+    (sheet(",s1,", ',"s1,'), "row 2: a quote is never closed"),
+    (sheet(",s1,", ',"s1\nb.bmp,s1",'), "row 2: the subject runs over several lines"),
     (sheet(",R,", ",both,"), "row 3: eye is 'both'"),
     (sheet("none", "closed"), "row 4: iris is 'closed'"),
 ]
@@ -181,3 +187,86 @@ def test_unambiguous_thousands_are_read(tmp_path, cell):
 def test_a_missing_folder_is_named(tmp_path):
     with pytest.raises(DataError, match="nowhere"):
         read_folders([tmp_path / "nowhere"])
+
+
+def subjects(tmp_path, cells, eye="L"):
+    rows = [f"{number}.png,{cell},{eye}" for number, cell in enumerate(cells)]
+    (tmp_path / "labels.csv").write_text("\n".join(["image,subject,eye", *rows]), encoding="utf-8")
+    return [row.subject for row in read_labels_csv(tmp_path / "labels.csv")]
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["Nan", "Nan", "Na", "Null"], ["Nan", "Nan", "Na", "Null"]),
+        (["NaN", "NaN", "N/A", "N/A", "#N/A", "NA", ""], [None] * 7),
+        (["Ann", "ann", "ANN\u200b", "Anne"], ["Ann", "Ann", "Ann", "Anne"]),
+        (["Zo\u00eb Li", "zoe\u0308\u00a0 li", "Zoe Li"], ["Zo\u00eb Li", "Zo\u00eb Li", "Zoe Li"]),
+        (["007", "007", "70", "1.1", "1.10", "0"], ["007", "007", "70", "1.1", "1.10", "0"]),
+    ],
+)
+def test_each_person_is_one_subject(tmp_path, cells, expected):
+    assert subjects(tmp_path, cells) == expected
+
+
+@pytest.mark.parametrize("blank", ["NA", "nan", "NULL"])
+def test_a_word_for_an_empty_cell_is_taken_for_one_only_where_other_columns_use_it(tmp_path, blank):
+    assert subjects(tmp_path, [blank, blank], eye=blank) == [None, None]
+    with pytest.raises(DataError, match=f"row 2: subject is {blank}, which may be a person"):
+        subjects(tmp_path, [blank, blank])
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [(["007", "7"], "row 3: .*007, of .*row 2"), (["7", "7.0"], "row 3: "), (["1.23E+15"], "row 2: .*rounded")],
+)
+def test_numbers_that_a_spreadsheet_may_have_changed_are_refused(tmp_path, cells, message):
+    with pytest.raises(DataError, match=message):
+        subjects(tmp_path, cells)
+
+
+def test_an_image_may_be_named_like_an_empty_cell(read):
+    samples = read({"images/c.png": None, "images/nan.png": saved(GREY)} | sheet("c.png", "nan"))
+    assert facts(samples) == EXPECTED
+
+
+def test_a_colour_image_keeps_its_colour(read):
+    colour = np.dstack([GREY, GREY[::-1], 255 - GREY])
+    first, second, _ = read({"images/a.png": saved(colour)})
+    np.testing.assert_array_equal(first.colour, colour)
+    assert second.colour is None
+
+
+def test_each_folder_is_one_source_with_a_name_of_its_own(tmp_path):
+    names = ["a/x/eyes", "b/x/eyes", "y/eyes", "other"]
+    for name in names:
+        (tmp_path / name / "images").mkdir(parents=True)
+        (tmp_path / name / "images/a.png").write_bytes(saved(GREY))
+    assert [sample.source for sample in read_folders([tmp_path / name for name in [*names, "y/../other"]])] == names
+
+
+def test_a_link_to_itself_is_named(read, tmp_path):
+    read({})
+    (tmp_path / "images/c.png").unlink()
+    (tmp_path / "images/c.png").symlink_to("c.png")
+    with pytest.raises(DataError, match=r"c\.png: .*cannot be read"):
+        read_folders([tmp_path])
+
+
+def test_a_prediction_is_a_label_only_once_it_is_corrected(read, tmp_path):
+    line = {"outputs": {"region": "regions/a.png"}, "sha256": {"region": checksum(saved(WHITE[::-1]))}}
+    append_lines(tmp_path / "results.jsonl", [line])
+    with pytest.raises(DataError, match=r"a\.png is a prediction"):
+        read({"regions/a.png": saved(WHITE[::-1])})
+    assert facts(read({})) == EXPECTED
+    assert facts(read({"results.jsonl": '{"loss": 1}\n'})) == EXPECTED
+
+
+def test_predictions_that_the_released_version_wrote_into_a_data_folder_are_refused(tmp_path):
+    released = Path(__file__).parents[1] / "fixtures/released-0.1.0"
+    shutil.copytree(released / "segmented", tmp_path, dirs_exist_ok=True)
+    shutil.copytree(released / "eyes/images", tmp_path / "images")
+    with pytest.raises(DataError, match="is a prediction"):
+        read_folders([tmp_path])
+    (tmp_path / "results.jsonl").unlink()
+    assert len(read_folders([tmp_path])) == 5

@@ -45,6 +45,38 @@ def test_bare_images_get_only_a_contact_sheet_and_no_stale_plot(tmp_path):
     assert result.exit_code == 0, result.output
     assert json.loads(result.stdout).keys() == {"set", "images", "answered", "refusals"}
     assert [path.name for path in tmp_path.glob("*.png")] == ["worst-cases.png"]
+    assert (tmp_path / "earlier-run-1/reliability.png").read_bytes() == (tmp_path / "images/closed.png").read_bytes()
+
+
+@pytest.fixture
+def bare(tmp_path, eye):
+    (tmp_path / "bare/images").mkdir(parents=True)
+    cv2.imwrite(str(tmp_path / "bare/images/eye.png"), eye.grey)
+    return tmp_path / "bare"
+
+
+def test_a_picture_is_replaced_only_while_it_is_as_it_was_written(bare, tmp_path):
+    out = tmp_path / "out"
+    for _ in range(2):
+        assert evaluate(bare, "--out", out).exit_code == 0
+    assert list(out.rglob("*.png")) == [out / "worst-cases.png"]
+    (out / "worst-cases.png").write_bytes(b"annotated")
+    assert "earlier-run-1" in evaluate(bare, "--out", out).stdout
+    assert (out / "earlier-run-1/worst-cases.png").read_bytes() == b"annotated"
+    assert cv2.imread(str(out / "worst-cases.png")).std() > 10
+
+
+@pytest.mark.parametrize("out", ["images", "images/pictures"])
+def test_pictures_are_not_written_among_the_images(bare, out):
+    assert evaluate(bare, "--out", bare / out).exit_code == 2
+    assert [path.name for path in (bare / "images").iterdir()] == ["eye.png"]
+
+
+def test_folders_of_the_same_name_stay_apart(bare, tmp_path):
+    other = shutil.copytree(bare, tmp_path / "other/bare")
+    shutil.copy(other / "images/eye.png", other / "images/again.png")
+    sets = map(json.loads, evaluate(bare, other, "--json", "--no-plots").stdout.splitlines())
+    assert [(found["set"], found["images"]) for found in sets] == [(str(bare), 1), (str(other), 2)]
 
 
 def test_a_missing_model_is_named(folder, tmp_path):

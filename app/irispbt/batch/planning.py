@@ -1,93 +1,109 @@
 """Which files a batch reads, and a name for each one's outputs that overwrites nothing."""
 
-import json
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import chain, count
 from pathlib import Path
 
+from irispbt.batch.earlier_run import EarlierRun, existing_outputs, find_earlier_run
+from irispbt.datasets.layout import data_folder_of
 from irispbt.errors import DataError
-from irispbt.formats.listing import fold_name, list_files
-from irispbt.outputs.table import FOLDERS
+from irispbt.formats.listing import fold_name, list_files, real_path
+from irispbt.ledger import ASIDE
+from irispbt.outputs.table import FOLDERS, OUTPUTS
 
-RESULTS = "results.jsonl"
+_SUFFIXES = {"", *(output.suffix for output in OUTPUTS)}
 
 
 @dataclass(frozen=True)
-class Job:
-    file: Path
-    name: str
-    """Within each output folder the job owns `name`.png, and the folder `name` for a record of several images."""
+class InputFile:
+    path: Path
+    output_name: str
+    """In each output folder it owns the file of this name and, for a record of several images, the folder."""
 
 
-def plan_batch(paths: Sequence[Path], out: Path, overwrite: bool) -> list[Job]:
-    """Also makes `out`, and clears it of an earlier run if `overwrite` allows."""
-    earlier = _earlier_run(out, overwrite)
-    inputs = _find_inputs(paths, out, earlier)
-    if not inputs:
-        raise DataError(f"There are no files in {', '.join(map(str, paths))}.")
-    for file in earlier:
-        file.unlink()
-    out.mkdir(parents=True, exist_ok=True)
-    return _name_outputs(inputs, out)
+@dataclass(frozen=True)
+class BatchPlan:
+    inputs: list[InputFile]
+    earlier_run: EarlierRun
 
 
-def _earlier_run(out: Path, overwrite: bool) -> set[Path]:
-    """The files that an earlier run wrote. No other file is ever replaced."""
-    results = out / RESULTS
-    if not results.exists():
-        return set()
-    if not overwrite:
-        raise DataError(f"{results} exists. Choose another folder, or pass --overwrite to replace that run.")
-    try:
-        with results.open(encoding="utf-8") as lines:
-            named = {out / path for line in lines for path in json.loads(line)["outputs"].values()}
-    except (ValueError, LookupError, TypeError, AttributeError):
-        raise DataError(f"{results} was not written by irispbt segment. Move it, or choose another folder.") from None
-    return {_locate(file) for file in (results, *named.intersection(_existing_outputs(out)))}
+def plan_batch(paths: Sequence[Path], out: Path, overwrite: bool) -> BatchPlan:
+    """Changes nothing on disk, so a run that is refused leaves the folder as it was."""
+    for folder in FOLDERS.values():
+        if data_folder := data_folder_of(out / folder, ("regions", "masks")):
+            raise DataError(
+                f"{data_folder} is a data folder, where the outputs would pass for labels. Choose another --out."
+            )
+    existing = existing_outputs(out)
+    earlier = find_earlier_run(out, existing, overwrite)
+    files = _find_inputs(paths, earlier)
+    if not earlier.has_checksums:
+        earlier.unverified |= _unlisted_outputs(files, existing - earlier.leaving, earlier)
+    _check_inputs_stay(files, earlier)
+    kept = [_within_its_folder(file, out) for file in existing - earlier.leaving]
+    return BatchPlan(_name_outputs(files, kept), earlier)
 
 
-def _existing_outputs(out: Path) -> list[Path]:
-    return [file for folder in FOLDERS.values() if (out / folder).is_dir() for file in list_files(out / folder)]
+def _find_inputs(paths: Sequence[Path], earlier: EarlierRun) -> list[Path]:
+    real_folder = cache(real_path)
 
+    def locate(file: Path) -> Path:
+        """One spelling for each entry of a folder. A link to a file stays an entry of its own."""
+        return real_folder(file.parent) / file.name
 
-def _locate(file: Path) -> Path:
-    """One spelling for each entry of a folder. A link to a file stays an entry of its own."""
-    return file.parent.resolve() / file.name
-
-
-def _find_inputs(paths: Sequence[Path], out: Path, earlier: set[Path]) -> list[Path]:
+    out = real_path(earlier.out)
+    outputs = {locate(file) for file in earlier.leaving | earlier.changed}
+    outputs |= {locate(file) for aside in out.glob(f"{ASIDE}[0-9]*") for file in list_files(aside)}
     inputs: dict[Path, Path] = {}
     for path in paths:
-        holds_out = out.resolve().is_relative_to(path.resolve())
+        holds_out = out.is_relative_to(real_path(path))
         for file in list_files(path) if path.is_dir() else [path]:
-            place = _locate(file)
-            if holds_out and place in earlier:
-                continue
-            if earlier and file.resolve() in earlier:
-                raise DataError(f"{file} is an input, and --overwrite would replace it. Choose another folder.")
-            inputs.setdefault(place, file)
+            place = locate(file)
+            if not (holds_out and place in outputs):
+                inputs.setdefault(place, file)
+    if not inputs:
+        raise DataError(f"There are no files in {', '.join(map(str, paths))}.")
     return list(inputs.values())
 
 
-def _name_outputs(inputs: list[Path], out: Path) -> list[Job]:
+def _check_inputs_stay(files: list[Path], earlier: EarlierRun) -> None:
+    if leaving := {real_path(file) for file in earlier.leaving}:
+        for file in files:
+            if real_path(file) in leaving:
+                raise DataError(f"{file} is an input, and --overwrite would replace it. Choose another folder.")
+
+
+def _unlisted_outputs(files: list[Path], unlisted: set[Path], earlier: EarlierRun) -> set[Path]:
+    """Version 0.1.0 kept no journal, so when killed it left outputs for inputs that have no line."""
+    unfinished = [file for file in _name_outputs(files, ()) if str(file.path) not in earlier.finished_inputs]
+    names = {Path(file.output_name) for file in unfinished}
+    places = {file: _within_its_folder(file, earlier.out) for file in unlisted}
+    return {file for file, place in places.items() if place.parent in names or place.parent / place.stem in names}
+
+
+def _within_its_folder(output: Path, out: Path) -> Path:
+    return Path(*output.relative_to(out).parts[1:])
+
+
+def _name_outputs(files: list[Path], existing: Collection[Path]) -> list[InputFile]:
     """Outputs mirror the inputs' folders. Names differ by more than case, which many file systems ignore."""
-    absolute = [Path(os.path.normpath(file.absolute())) for file in inputs]
+    absolute = [Path(os.path.normpath(file.absolute())) for file in files]
     root = Path(os.path.commonpath([file.parent for file in absolute]))
     relative = [file.relative_to(root) for file in absolute]
-    existing = [Path(*file.relative_to(out).parts[1:]) for file in _existing_outputs(out)]
     taken = {fold_name(str(folder)) for file in (*relative, *existing) for folder in file.parents}
     taken |= {fold_name(str(file)) for file in existing}
     stems = Counter(fold_name(str(file.with_suffix(""))) for file in relative)
-    jobs = []
-    for file, path in zip(inputs, relative, strict=True):
+    named = []
+    for file, path in zip(files, relative, strict=True):
         names = _candidate_names(path, stem_is_unique=stems[fold_name(str(path.with_suffix("")))] == 1)
         name = next(name for name in names if taken.isdisjoint(_claims(name)))
         taken.update(_claims(name))
-        jobs.append(Job(file, Path(name).as_posix()))
-    return jobs
+        named.append(InputFile(file, Path(name).as_posix()))
+    return named
 
 
 def _candidate_names(path: Path, stem_is_unique: bool) -> Iterator[str]:
@@ -95,5 +111,5 @@ def _candidate_names(path: Path, stem_is_unique: bool) -> Iterator[str]:
     return chain(plain, [str(path)], (f"{path}-{number}" for number in count(2)))
 
 
-def _claims(name: str) -> tuple[str, str]:
-    return fold_name(name), fold_name(f"{name}.png")
+def _claims(name: str) -> list[str]:
+    return [fold_name(name + suffix) for suffix in _SUFFIXES]

@@ -1,8 +1,8 @@
 """A batch spread over worker processes, with its progress bar, results.jsonl and summary."""
 
-import json
 import math
 import os
+import shutil
 import signal
 import threading
 from collections import Counter
@@ -16,9 +16,11 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from irispbt.batch.planning import RESULTS, Job
-from irispbt.batch.worker import Line, Settings, segment_file
+from irispbt.batch.earlier_run import sole_writer
+from irispbt.batch.planning import BatchPlan, InputFile
+from irispbt.batch.worker import BatchOptions, segment_file
 from irispbt.errors import IrisError
+from irispbt.ledger import JOURNALS, RESULTS, Line, append_lines
 from irispbt.wire import FAILED
 
 # Enough that handing them over costs little, and few enough that Ctrl-C is obeyed at once.
@@ -35,6 +37,7 @@ class Summary:
     issues: Counter[str] = field(default_factory=Counter)
     problems: Counter[str] = field(default_factory=Counter)
     first_files: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
 
     @property
     def failed(self) -> bool:
@@ -57,42 +60,51 @@ class Summary:
         lines += [f"{n:7} {cause}, such as {self.first_files[cause]}" for cause, n in self.problems.most_common()]
         if self.unfinished:
             lines.append(f"Interrupted, with {self.unfinished} files not read.")
-        return "\n".join([*lines, f"Results are in {self.results}."])
+        return "\n".join([*lines, *self.notes, f"Results are in {self.results}."])
 
 
-def run_batch(jobs: list[Job], settings: Settings, workers: int) -> Summary:
-    """Lines keep the order of the jobs. After Ctrl-C the files in hand are finished, so each output has its line."""
-    summary = Summary(settings.out / RESULTS, unfinished=len(jobs))
-    size = min(_FILES_PER_TASK, math.ceil(len(jobs) / workers))
-    shares = [jobs[start : start + size] for start in range(0, len(jobs), size)]
-    with _stop_requests() as stop, summary.results.open("x", encoding="utf-8") as results:
+def run_batch(plan: BatchPlan, options: BatchOptions, workers: int) -> Summary:
+    """Lines keep the order of the inputs. After Ctrl-C the files in hand are finished, so each output has its line."""
+    summary = Summary(options.out / RESULTS, unfinished=len(plan.inputs))
+    options.out.mkdir(parents=True, exist_ok=True)
+    with sole_writer(options.out):
+        summary.notes = plan.earlier_run.clear()
+        (options.out / JOURNALS).mkdir(exist_ok=True)
+        summary.results.touch(exist_ok=False)
+        _run_workers(plan.inputs, options, workers, summary)
+        shutil.rmtree(options.out / JOURNALS)  # not after a failure, when results.jsonl may lack some outputs
+    return summary
+
+
+def _run_workers(inputs: list[InputFile], options: BatchOptions, workers: int, summary: Summary) -> None:
+    size = min(_FILES_PER_TASK, math.ceil(len(inputs) / workers))
+    shares = [inputs[start : start + size] for start in range(0, len(inputs), size)]
+    with _stop_requests() as stop:
         pool = ProcessPoolExecutor(min(workers, len(shares)), initializer=_start_worker)
         try:
-            tasks = [pool.submit(_segment_files, share, settings) for share in shares]
-            with tqdm(total=len(jobs), unit="file", disable=None) as progress:
+            tasks = [pool.submit(_segment_files, share, options) for share in shares]
+            with tqdm(total=len(inputs), unit="file", disable=None) as progress:
                 for share in shares:
                     if stop.is_set():
                         pool.shutdown(cancel_futures=True)
                     if (task := tasks.pop(0)).cancelled():
                         continue
+                    append_lines(summary.results, task.result())
                     for line in task.result():
-                        results.write(json.dumps(line) + "\n")
-                        results.flush()
                         summary.add(line)
                     summary.unfinished -= len(share)
                     progress.update(len(share))
         except BrokenProcessPool:
-            first = jobs[-summary.unfinished].file
+            first = inputs[-summary.unfinished].path
             raise IrisError(
                 f"A worker was killed at or soon after {first}. If memory ran out, lower --workers."
             ) from None
         finally:
             pool.shutdown(cancel_futures=True)
-    return summary
 
 
-def _segment_files(jobs: list[Job], settings: Settings) -> list[Line]:
-    return [line for job in jobs for line in segment_file(job, settings)]
+def _segment_files(files: list[InputFile], options: BatchOptions) -> list[Line]:
+    return [line for file in files for line in segment_file(file, options)]
 
 
 @contextmanager

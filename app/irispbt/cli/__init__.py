@@ -1,5 +1,6 @@
 """The `irispbt` command. Each subcommand is the command of the same name in the module of the same name."""
 
+import errno
 from importlib import import_module
 from typing import Any
 
@@ -8,6 +9,7 @@ import click
 from irispbt.errors import IrisError
 
 _COMMANDS = ("serve", "segment", "train", "evaluate", "render")
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class _Commands(click.Group):
@@ -26,9 +28,11 @@ class _Commands(click.Group):
         except IrisError as error:
             raise click.ClickException(str(error)) from error
         except OSError as error:
-            if error.filename is None:
-                raise
-            raise click.ClickException(f"{error.filename}: {error.strerror}.") from error
+            if error.filename is not None:
+                raise click.ClickException(f"{error.filename}: {error.strerror}.") from error
+            if error.errno in _NO_ROOM:  # a failed write does not name its file
+                raise click.ClickException(f"An output could not be written: {error.strerror}.") from error
+            raise
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -16,6 +16,14 @@ from irispbt.quality.verdict import Thresholds
 _INTERRUPTED = 130  # as shells report Ctrl-C
 
 
+def _check_paths(context: click.Context, argument: click.Parameter, paths: tuple[Path, ...]) -> tuple[Path, ...]:
+    """A link that leads nowhere, as `*` may give, gets its line like any other file that cannot be read."""
+    for path in paths:
+        if not os.path.lexists(path):
+            raise click.BadParameter(f"Path {str(path)!r} does not exist.")
+    return paths
+
+
 def _parse_include(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
     choice = click.Choice(BATCH_INCLUDES)
     return tuple(choice.convert(name.strip(), option, context) for value in values for name in value.split(","))
@@ -32,7 +40,9 @@ def _parse_thresholds(context: click.Context, option: click.Parameter, values: t
 
 
 @click.command()
-@click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, readable=False, path_type=Path))
+@click.argument(
+    "paths", nargs=-1, required=True, type=click.Path(readable=False, path_type=Path), callback=_check_paths
+)
 @click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="The folder to write to.")
 @click.option(
     "--include",
@@ -53,7 +63,7 @@ def _parse_thresholds(context: click.Context, option: click.Parameter, values: t
 )
 @click.option("--model", type=click.Path(path_type=Path), help="A model file.  [default: the bundled one]")
 @click.option("--workers", type=click.IntRange(min=1), help="How many processes.  [default: one for each core]")
-@click.option("--overwrite", is_flag=True, help="Replace what an earlier run wrote to the same folder.")
+@click.option("--overwrite", is_flag=True, help="Replace an earlier run in that folder, less any file edited since.")
 def segment(
     paths: tuple[Path, ...],
     out: Path,
@@ -69,12 +79,12 @@ def segment(
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # read when numpy loads; the workers already fill every core
     from irispbt.batch.planning import plan_batch
     from irispbt.batch.running import run_batch
-    from irispbt.batch.worker import Settings, load_segmenter
+    from irispbt.batch.worker import BatchOptions, load_segmenter
 
-    settings = Settings(out, model, thresholds, kind, include, convention)
-    load_segmenter(settings)  # a bad model must stop the run before an earlier one's files are removed
+    options = BatchOptions(out, model, thresholds, kind, include, convention)
+    load_segmenter(options)  # a bad model must stop the run before an earlier one's files are removed
     gc.freeze()  # else each worker, and the exit, would walk all of numba's objects again
-    summary = run_batch(plan_batch(paths, out, overwrite), settings, workers or available_cpus())
+    summary = run_batch(plan_batch(paths, out, overwrite), options, workers or available_cpus())
     click.echo(summary)
     if summary.unfinished:
         raise SystemExit(_INTERRUPTED)

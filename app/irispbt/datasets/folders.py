@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
+from irispbt import ledger
 from irispbt.arrays import Grey, Mask
 from irispbt.cpus import available_cpus
 from irispbt.datasets.label_images import decode_label
@@ -14,7 +15,7 @@ from irispbt.datasets.labels_csv import Row, read_labels_csv
 from irispbt.datasets.sample import Sample
 from irispbt.errors import DataError, IrisError
 from irispbt.formats.captures import read_capture, read_file
-from irispbt.formats.listing import fold_name, list_files
+from irispbt.formats.listing import fold_name, list_files, real_path
 
 
 @dataclass(frozen=True)
@@ -32,14 +33,30 @@ class _Entry:
 def read_folders(paths: Sequence[Path]) -> list[Sample]:
     """Every image of the folders, in order of folder and name. Raises DataError, naming the file or row at fault."""
     try:
-        entries = [entry for path in paths for entry in _list_folder(Path(path))]
+        entries = [entry for source, path in name_sources(paths).items() for entry in _list_folder(path, source)]
     except OSError as error:
         raise DataError(f"{error.filename}: {error.strerror}.") from None
     with ThreadPoolExecutor(available_cpus()) as pool:
         return list(pool.map(_load, entries))
 
 
-def _list_folder(folder: Path) -> list[_Entry]:
+def name_sources(paths: Sequence[Path]) -> dict[str, Path]:
+    """Each folder once, under its name and as many of its parents' as tell it from the others."""
+    spellings: dict[Path, Path] = {}
+    for path in map(Path, paths):
+        spellings.setdefault(real_path(path), path)
+
+    def name(folder: Path) -> str:
+        endings = (Path(*folder.parts[-depth:]) for depth in range(1, len(folder.parts) + 1))
+        others = spellings.keys() - {folder}
+        return next(
+            end for end in endings if all(other.parts[-len(end.parts) :] != end.parts for other in others)
+        ).as_posix()
+
+    return {name(folder): path for folder, path in spellings.items()}
+
+
+def _list_folder(folder: Path, source: str) -> list[_Entry]:
     parts = {path.name.casefold(): path for path in sorted(folder.iterdir())}
     images = _files_by_name(parts["images"]) if "images" in parts else {}
     if not images:
@@ -49,8 +66,23 @@ def _list_folder(folder: Path) -> list[_Entry]:
     regions, masks = (
         _match_labels(parts[kind], images, rows) if kind in parts else {} for kind in ("regions", "masks")
     )
-    source = folder.resolve().name
+    _refuse_predictions(folder, {*regions.values(), *masks.values()})
     return [_Entry(source, name, path, rows[name], regions.get(name), masks.get(name)) for name, path in images.items()]
+
+
+def _refuse_predictions(folder: Path, labels: set[Path]) -> None:
+    """A model scored against its own answers would look perfect."""
+    for path in ledger.batch_ledgers(folder):
+        written: dict[Path, str | None] = {}
+        with suppress(DataError):  # some other program's results
+            for line in ledger.read_lines(path):
+                written |= ledger.listed_files(line, folder)
+        for label in sorted(labels & written.keys()):
+            if written[label] is None or ledger.is_as_written(label, written[label]):
+                raise DataError(
+                    f"{label} is a prediction by irispbt segment, not a label. "
+                    f"If you have checked all of these files, move {path} out of the folder."
+                )
 
 
 def _files_by_name(folder: Path) -> dict[PurePosixPath, Path]:
@@ -112,7 +144,8 @@ def _match_labels(
 def _load(entry: _Entry) -> Sample:
     row = entry.row
     with _blaming(entry.image):
-        grey = read_capture(entry.image).grey
+        capture = read_capture(entry.image)
+    grey = capture.grey
     height, width = grey.shape
     for circle in filter(None, (row.pupil, row.iris)):
         if not (
@@ -130,6 +163,7 @@ def _load(entry: _Entry) -> Sample:
         mask=_load_label(entry.mask, grey, row) if entry.mask else None,
         pupil=row.pupil,
         iris=row.iris,
+        colour=capture.colour,
     )
 
 

@@ -4,11 +4,13 @@ import csv
 import io
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
+from irispbt.datasets.subjects import identify_subjects
 from irispbt.errors import DataError
 from irispbt.geometry import Circle
 
@@ -22,7 +24,8 @@ _HAS_IRIS = {"": True, "yes": True, "none": False, "no": False}
 _MAYBE_THOUSANDS = re.compile(r"[1-9]([.,])\d{3}")
 # A separator is plainly for thousands when it is no decimal mark, or when the other mark follows.
 _THOUSANDS = re.compile(r"(?<=\d)([\s'](?=\d{3}\b)|,(?=\d{3}\.)|\.(?=\d{3},))")
-_MISSING = ("na", "n/a", "#n/a", "nan", "null")  # as R, numpy and spreadsheets write an empty cell
+_MISSING = ("", "na", "n/a", "#n/a", "nan", "null")  # as R, numpy and spreadsheets write an empty cell
+_NAMES = ("Na", "Nan", "Null")  # as people are called, and no program writes an empty cell
 
 
 @dataclass(frozen=True)
@@ -44,27 +47,55 @@ def read_labels_csv(path: Path) -> list[Row]:
     except UnicodeDecodeError:
         raise DataError(f'{path}: the text is not UTF-8. Save it as "CSV UTF-8".') from None
     header_row, delimiter, columns = _find_header(path, text)
+    *table, (last, swallowed) = _numbered_rows(path, text + "\n\n", delimiter)
+    if swallowed:  # the empty row just added went into a cell, with every row after the quote
+        raise DataError(f"{path}, row {last}: a quote is never closed. Close it, or remove it.")
     rows = []
-    for number, cells in _numbered_rows(path, text, delimiter):
-        if number <= header_row or not any(cells):
+    blanks: set[str] = set()
+    for number, cells in table:
+        if number <= header_row or all(_is_blank(cell) and cell not in _NAMES for cell in cells):
             continue
         place = f"{path}, row {number}"
-        if any(cells[len(columns) :]):
+        if not all(map(_is_blank, cells[len(columns) :])):
             raise DataError(
                 f"{place}: more cells than the header has columns. Quote any cell that holds {delimiter!r}."
             )
+        named = dict(zip(columns, cells, strict=False))
+        blank = {name: "" for name, cell in named.items() if name not in ("image", "subject") and _is_blank(cell)}
+        blanks.update(named[name] for name in blank)
         try:
-            rows.append(_parse_row(place, dict(zip(columns, cells, strict=False)), delimiter))
+            rows.append(_parse_row(place, named | blank, delimiter))
         except ValueError as error:
             raise DataError(f"{place}: {error}") from None
-    return rows
+    people = identify_subjects(_subject_cells(rows, blanks))
+    return [replace(row, subject=people.get(row.place)) for row in rows]
+
+
+def _is_blank(cell: str) -> bool:
+    return cell.casefold() in _MISSING
+
+
+def _subject_cells(rows: list[Row], blanks: set[str]) -> dict[str, str]:
+    """By place, those that name someone. `blanks` are the ways in which the other columns write an empty cell."""
+    uses = Counter(row.subject for row in rows)
+    cells = {}
+    for row in rows:
+        cell = row.subject or ""
+        if cell in _NAMES or not _is_blank(cell):
+            cells[row.place] = cell
+        elif cell.isalpha() and cell != "NaN" and cell not in blanks and uses[cell] > 1:
+            raise DataError(
+                f"{row.place}: subject is {cell}, which may be a person or an empty cell. "
+                f"Empty those cells, or give the person another name, such as {cell}1."
+            )
+    return cells
 
 
 def _numbered_rows(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     try:
         for number, cells in enumerate(reader, 1):
-            yield number, ["" if cell.strip().casefold() in _MISSING else cell.strip() for cell in cells]
+            yield number, [cell.strip() for cell in cells]
     except csv.Error as error:
         raise DataError(f"{path}, row {reader.line_num}: {error}.") from None
 
