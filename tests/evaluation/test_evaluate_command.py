@@ -23,7 +23,9 @@ def folder(tmp_path_factory):
     write_rendered_folder(folder, 30, seed=11, hard=True)
     header, *rows = (folder / "labels.csv").read_text().splitlines()
     rows = [f"{row},{number % 10},L" for number, row in enumerate(rows)]
-    (folder / "labels.csv").write_text("\n".join([header.replace("subject", "name") + ",subject,eye", *rows]))
+    (folder / "labels.csv").write_text(
+        "\n".join([header.replace("subject", "name").replace("eye", "side") + ",subject,eye", *rows])
+    )
     return folder
 
 
