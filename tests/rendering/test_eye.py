@@ -4,10 +4,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from irispbt.geometry import Circle
-from irispbt.training.rendering import Scene, render_eye
+from irispbt.training.rendering import Palette, Scene, render_eye
 
 SMALL = (240, 180)
 WIDE_OPEN = Scene(iris_radius=60, upper_lid=1.3, lower_lid=1.3, pupil_irregularity=0)
+EVERY_TRAIT = Scene(
+    side="L",
+    palette=Palette(),
+    face_edge=4,
+    contact_lens=90,
+    **dict.fromkeys(["socket", "brow", "arcus", "cataract", "eyeliner", "eye_shadow", "room", "glare", "flare"], 0.4),
+)
 
 
 def distance_from(circle, shape):
@@ -18,6 +25,24 @@ def distance_from(circle, shape):
 def test_a_seed_always_gives_the_same_eye():
     assert np.array_equal(render_eye(5, SMALL).grey, render_eye(5, SMALL).grey)
     assert not np.array_equal(render_eye(5, SMALL).grey, render_eye(6, SMALL).grey)
+
+
+@pytest.mark.parametrize(
+    ("changes", "greys", "usable"),
+    [
+        ({}, [140, 142, 114, 129, 151, 98, 91, 109, 152, 178, 91, 87, 149, 159, 160, 140], 4375),
+        (
+            {"spectacles": True, "hood": 0.1, "lamp": "window", "gaze": (20, 5)},
+            [144, 176, 166, 135, 198, 189, 139, 191, 134, 181, 102, 124, 140, 157, 171, 149],
+            3882,
+        ),
+    ],
+)
+def test_a_seed_gives_the_eye_that_it_gave_in_the_first_release(changes, greys, usable):
+    eye = render_eye(5, SMALL, **changes)
+    # Processors round differently.
+    assert eye.grey[20::45, 20::60].ravel().tolist() == pytest.approx(greys, abs=1)
+    assert eye.mask.sum() == pytest.approx(usable, abs=3)
 
 
 def test_an_ordinary_eye_is_brighter_from_pupil_to_iris_to_sclera(eye):
@@ -84,9 +109,10 @@ def test_closing_the_eye_shrinks_the_region_to_nothing():
     y=st.floats(-200, 300),
     radius=st.floats(5, 200),
     lamp=st.sampled_from(["spot", "ring", "window"]),
+    scene=st.sampled_from([Scene(), EVERY_TRAIT]),
 )
-def test_the_iris_may_lie_anywhere(size, x, y, radius, lamp):
-    eye = render_eye(0, size, iris_x=x, iris_y=y, iris_radius=radius, lamp=lamp, spectacles=True, stray_hairs=2)
+def test_the_iris_may_lie_anywhere(size, x, y, radius, lamp, scene):
+    eye = render_eye(0, size, scene, iris_x=x, iris_y=y, iris_radius=radius, lamp=lamp, spectacles=True, stray_hairs=2)
     assert {layer.shape for layer in (eye.grey, eye.region, eye.mask, eye.lashes, eye.glints)} == {size[::-1]}
     assert not (eye.mask & ~eye.region).any()
     assert (distance_from(eye.iris, eye.grey.shape)[eye.region] <= radius + 0.01).all()

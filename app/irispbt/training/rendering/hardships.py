@@ -137,6 +137,6 @@ _GROUPS = (
     {_mirrored_room: 0.2},
     {_spectacles: 0.12},
     {_far_gaze: 0.11},
-    {_mid_blink: 0.07, _slit: 0.045, _closed: 0.05},
+    {_mid_blink: 0.07, _slit: 0.055, _closed: 0.05},
 )
 """Each hardship's chance."""

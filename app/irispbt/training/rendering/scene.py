@@ -109,6 +109,7 @@ class Scene:
     eyeliner: float = 0.0
     """The line's width along the upper lid."""
     lower_eyeliner: float = 0.0
+    """The same along the lower lid."""
     mascara: float = 0.0
     """From 0 to 1: how much thicker, longer and blacker the lashes are."""
     eye_shadow: float = 0.0
@@ -151,6 +152,10 @@ class Scene:
     """A standard deviation, in grey levels."""
     chroma_noise: float = 0.0
     """The same for blotches of false colour."""
+
+    def __post_init__(self) -> None:
+        if self.side not in ("L", "R", None):
+            raise ValueError(f'side is {self.side!r}. Give "L", "R" or None.')
 
     @property
     def nose(self) -> int:
