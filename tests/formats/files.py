@@ -15,6 +15,13 @@ def saved(pixels, format="PNG", mode=None, **options):
     return file.getvalue()
 
 
+def tiff(samples, **options):
+    import tifffile  # slow to import, and most users of this module write no such file
+
+    tifffile.imwrite(file := io.BytesIO(), samples, **options)
+    return file.getvalue()
+
+
 def lossless_forms(grey):
     """The same pixels in every lossless form that is read, by name."""
     rgb = np.dstack([grey] * 3)
@@ -65,3 +72,11 @@ def record_2005(eyes, *, size=(0, 0), encoding=14, properties=0, depth=8, polar=
             body += struct.pack(">HBHHI", number, 50, 0, 0, len(data)) + data
     fields = (45 + len(body), 0, len(eyes), 45, properties, 200, encoding, *size, depth, polar)
     return b"IIR\x00010\x00" + struct.pack(">IHBHHHHHHBB", *fields) + bytes(16) + body
+
+
+def record_irex(eyes, *, kind=1, size=(0, 0), encoding=14, chain_code=b""):
+    """`eyes` are pairs of an eye's code and its image's bytes."""
+    boundaries = 2 * (struct.pack(">H", len(chain_code)) + chain_code)
+    body = b"".join(struct.pack(">BHI", eye, 1, len(data)) + bytes(50) + boundaries + data for eye, data in eyes)
+    fields = (kind, 46 + len(body), 0, len(eyes), 46, 0, 200, encoding, *size, 8, 0)
+    return b"IIR\x00015\x00" + struct.pack(">BIHBHHHHHHBB", *fields) + bytes(16) + body

@@ -64,7 +64,6 @@ def test_exif_orientation_is_applied(format, options, orientation):
     np.testing.assert_allclose(decode_image(data), np.asarray(ImageOps.exif_transpose(stored), int), atol=2)
 
 
-@pytest.mark.filterwarnings("ignore::UserWarning:PIL")
 @pytest.mark.parametrize("form", FILES)
 def test_a_file_cut_short_is_never_half_an_image(form):
     data = FILES[form]
@@ -97,7 +96,9 @@ def test_a_colour_tiff_cut_within_its_strips_is_refused():
     ids=["GIF", "float TIFF", "PDF", "WAV", "JPEG-LS"],
 )
 def test_other_formats_are_refused_with_the_list_of_those_that_are_read(data):
-    with pytest.raises(UnsupportedFormatError, match="PNG, JPEG, JPEG 2000, BMP, TIFF, WebP, PGM") as refusal:
+    with pytest.raises(
+        UnsupportedFormatError, match="PNG, JPEG, JPEG 2000, BMP, TIFF, WebP, PGM, HEIC, AVIF"
+    ) as refusal:
         decode_image(data)
     assert "secret" not in str(refusal.value)
 
@@ -127,7 +128,6 @@ def test_a_header_of_endless_junk_is_given_up_on():
         read_header(jpeg[:20] + bytes(100_000) + jpeg[20:])
 
 
-@pytest.mark.filterwarnings("ignore::UserWarning:PIL")
 @given(st.sampled_from(sorted(FILES)), st.dictionaries(st.integers(0, 200), st.integers(0, 255), max_size=4))
 def test_an_altered_file_gives_pixels_or_a_named_error(form, changes):
     data = bytearray(FILES[form])

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from irispbt.errors import BadImageError, TooLargeError, UnsupportedFormatError
 from irispbt.formats.images import decode_image
 from irispbt.formats.records import is_record, read_record
-from tests.formats.files import record_2005, record_2011, saved
+from tests.formats.files import record_2005, record_2011, record_irex, saved
 
 GREY = np.random.default_rng(0).integers(0, 256, (12, 20), np.uint8)
 SIZE = (20, 12)
@@ -19,6 +19,8 @@ RECORDS = {
     "2011 raw of 12 bits": record_2011(
         [(LEFT, (GREY.astype(int) << 4).astype(">u2").tobytes())], size=SIZE, encoding=2, depth=12
     ),
+    "IREX raw": record_irex([(LEFT, RAW)], size=SIZE, encoding=2),
+    "IREX JPEG 2000 with boundaries": record_irex([(LEFT, JP2)], chain_code=bytes(range(9))),
     "2005 JPEG 2000": record_2005([(LEFT, [JP2])], size=SIZE),
     "2005 raw": record_2005([(LEFT, [RAW])], size=SIZE, encoding=2),
     "2005 raw RGB": record_2005([(LEFT, [GREY.repeat(3).tobytes()])], size=SIZE, encoding=4),
@@ -79,10 +81,37 @@ def test_one_damaged_image_leaves_the_other_readable():
         damaged.decode()
 
 
+PAIRS = {
+    "2011": lambda eyes: record_2011(eyes, size=SIZE, encoding=2),
+    "2005": lambda eyes: record_2005([(eye, [data]) for eye, data in eyes], size=SIZE, encoding=2),
+    "IREX": lambda eyes: record_irex(eyes, size=SIZE, encoding=2),
+}
+
+
+@pytest.mark.parametrize("edition", PAIRS)
+def test_a_record_cut_inside_its_second_eye_keeps_the_first(edition):
+    record = PAIRS[edition]([(LEFT, RAW), (RIGHT, RAW)])
+    for length in range(record.index(RAW) + len(RAW), len(record)):
+        whole, cut = read_record(record[:length])
+        np.testing.assert_array_equal(whole.decode(), GREY)
+        assert cut.eye in (("right",) if length >= record.rindex(RAW) else ("right", "unknown"))
+        with pytest.raises(BadImageError, match="cut short"):
+            cut.decode()
+
+
+@pytest.mark.parametrize("edition", PAIRS)
+def test_a_first_eye_that_lost_bytes_is_not_taken_for_a_whole_one(edition):
+    record = PAIRS[edition]([(LEFT, RAW * 1280), (RIGHT, RAW * 1280)])  # as long as VGA frames
+    hole = record.index(RAW) + 50
+    with pytest.raises(BadImageError):
+        read_record(record[:hole] + record[hole + 100 :])
+
+
 @pytest.mark.parametrize(
     ("record", "error", "words"),
     [
         (record_2005([(LEFT, [JP2])], polar=1), UnsupportedFormatError, "polar"),
+        (record_irex([(LEFT, JP2)], kind=16), UnsupportedFormatError, "polar"),
         (record_2011([(LEFT, PNG)], kind=16), UnsupportedFormatError, "polar"),
         (record_2005([(LEFT, [RAW])], encoding=10), UnsupportedFormatError, "JPEG-LS"),
         (RECORDS["2011 PNG"].replace(b"020", b"030", 1), UnsupportedFormatError, "edition"),
@@ -134,6 +163,7 @@ def test_public_records(shared):
     }
     assert found == {
         "Sample-2Eyes.raw": [("left", None, (480, 640)), ("right", None, (480, 640))],
+        "IREX-Sample.raw": [("left", "uncropped", (480, 640))],
         "Sample_IRIS.iso": [("left", None, (480, 640))],
         "Automatic_Registration_0001Left_Iris.iso": [("left", "cropped", (313, 417))],
         "info_left_auth.iso": [("left", "cropped_masked", (293, 391))],

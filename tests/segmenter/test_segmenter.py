@@ -120,7 +120,7 @@ def test_public_captures_are_segmented(segmenter, shared):
         found = segmenter.segment(path)
         assert (found.iris.x, found.iris.y) == pytest.approx((found.width / 2, found.height / 2), abs=12), path.name
     records = {path.name: segmenter.segment_record(path) for path in shared.glob("formats/iso19794-*/*")}
-    assert len(records) == 6
+    assert len(records) == 7
     assert [name for name, images in records.items() if any(image.problem for image in images)] == ["iris01.iso2011"]
     assert isinstance(records["iris01.iso2011"][0].problem, NoIrisError)
 

@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 from irispbt.arrays import Mask
 from irispbt.errors import DataError
 from irispbt.formats.headers import read_header
-from irispbt.formats.images import decode_pixels
+from irispbt.formats.orientation import upright
 
 _ADVICE = "Draw the iris in one colour on black, and save it in a lossless format."
+_LOSSY_FORMATS = ("JPEG", "HEIC", "AVIF")
 # A shade that fills a square this wide is a class of its own, not a smoothed edge.
 _CLASS_WIDTH = 5
 
@@ -19,11 +20,10 @@ _CLASS_WIDTH = 5
 def decode_label(data: bytes) -> Mask:
     """True where the label has its one colour; false where it is black or transparent."""
     header = read_header(data)
-    if header.format == "JPEG":
-        raise DataError(f"JPEG changes a label's values. {_ADVICE}")
-    flags = cv2.IMREAD_UNCHANGED if header.has_alpha else cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH
-    pixels = decode_pixels(data, header, flags)
-    level = pixels if pixels.ndim == 2 else _colour_level(pixels)
+    if header.format in _LOSSY_FORMATS:
+        raise DataError(f"{header.format} changes a label's values. {_ADVICE}")
+    pixels = np.atleast_3d(upright(header.decode(alpha=True), header.file.orientation))
+    level = pixels[..., 0] if pixels.shape[2] == 1 else _colour_level(pixels)
     top = level.max()
     shades = ((level > 0) & (level < top)).view(np.uint8)
     inside: Mask = level > top // 2

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from irispbt.arrays import Colour, Grey
 from irispbt.errors import BadImageError, BadRequestError, TooLargeError
-from irispbt.formats.headers import check_size
+from irispbt.formats.image_file import check_size
 from irispbt.formats.images import decode_picture
 from irispbt.formats.kinds import Kind
 from irispbt.formats.limits import MAX_FILE_BYTES, MAX_PIXELS
-from irispbt.formats.pixels import luma, to_picture
+from irispbt.formats.pixels import has_colour, luma, to_picture
 from irispbt.formats.records import RecordImage, is_record, read_record
 
 File = bytes | bytearray | memoryview | str | os.PathLike[str]
@@ -33,10 +33,11 @@ class Capture:
 def read_capture(source: Source, max_pixels: int = MAX_PIXELS) -> Capture:
     if isinstance(source, np.ndarray):
         check_array(source, max_pixels)
-        picture = to_picture(source)
-        return _capture(picture.copy() if np.may_share_memory(picture, source) else picture)
+        capture = _capture(to_picture(source))
+        colour = None if capture.colour is None else _apart(capture.colour, source)
+        return Capture(_apart(capture.grey, source), colour=colour)
     if isinstance(source, RecordImage):
-        return _capture(source.decode(max_pixels), source.kind)
+        return _capture(source.decode_picture(max_pixels), source.kind)
     data = read_file(source)
     if not is_record(data):
         return _capture(decode_picture(data, max_pixels))
@@ -47,7 +48,12 @@ def read_capture(source: Source, max_pixels: int = MAX_PIXELS) -> Capture:
 
 
 def _capture(picture: Grey | Colour, kind: Kind | None = None) -> Capture:
-    return Capture(luma(picture), kind, picture if picture.ndim == 3 else None)
+    grey = luma(picture)
+    return Capture(grey, kind, picture if has_colour(picture, grey) else None)
+
+
+def _apart(pixels: NDArray[np.uint8], source: NDArray[Any]) -> NDArray[np.uint8]:
+    return pixels.copy() if np.may_share_memory(pixels, source) else pixels
 
 
 def read_file(source: File) -> bytes:

@@ -1,47 +1,32 @@
 """Image files to pixels, and pixels to PNG."""
 
-from typing import Any
-
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from irispbt.arrays import Colour, Grey, Mask
-from irispbt.formats.headers import Header, damaged, read_header, unread_variant
-from irispbt.formats.jpeg import decode_regular_jpeg
+from irispbt.formats.headers import Header, read_header
+from irispbt.formats.image_file import damaged
 from irispbt.formats.limits import MAX_PIXELS
-from irispbt.formats.pixels import luma, to_picture
-from irispbt.formats.tiff import decode_grey_tiff
-
-# A failed decode is raised as an error, and OpenCV's own report of it can quote the file.
-cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+from irispbt.formats.orientation import upright
+from irispbt.formats.pixels import Samples, luma, to_picture
 
 
 def decode_image(data: bytes, max_pixels: int = MAX_PIXELS) -> Grey:
-    """The file's luma, turned as its EXIF orientation says."""
+    """The file's upright luma."""
     return luma(decode_picture(data, max_pixels))
 
 
-def decode_picture(data: bytes, max_pixels: int = MAX_PIXELS) -> Grey | Colour:
+def decode_picture(data: bytes, max_pixels: int = MAX_PIXELS, white: int | None = None) -> Grey | Colour:
+    """The file's upright pixels. `white` is used if the file does not state its own."""
     header = read_header(data, max_pixels)
-    if header.format == "JPEG" and (grey := decode_regular_jpeg(data, header)) is not None:
-        return to_picture(grey)
-    if header.format == "TIFF" and (grey := decode_grey_tiff(data)) is not None:
-        return grey
-    pixels = decode_pixels(data, header, cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH)
-    return to_picture(pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB))
+    return upright(to_picture(header.decode(), header.file.white or white), header.file.orientation)
 
 
-def decode_pixels(data: bytes, header: Header, flags: int) -> NDArray[Any]:
-    """uint8 or uint16 pixels as `cv2.imdecode` gives them with these flags."""
-    try:
-        pixels = cv2.imdecode(np.frombuffer(data, np.uint8), flags)
-    except cv2.error:
-        raise damaged(header.format) from None
-    if pixels is None or sorted(pixels.shape[:2]) != sorted((header.width, header.height)):
+def decode_pixels(data: bytes, header: Header, flags: int) -> Samples:
+    """One of our own PNGs, as `cv2.imdecode` gives it with these flags."""
+    pixels = cv2.imdecode(np.frombuffer(data, np.uint8), flags)
+    if pixels is None:
         raise damaged(header.format)
-    if pixels.dtype not in (np.uint8, np.uint16):
-        raise unread_variant(header.format)
     return pixels
 
 

@@ -4,3 +4,5 @@ MAX_PIXELS = 50_000_000
 MAX_RECORD_IMAGES = 16
 MAX_FILE_BYTES = 2**30
 """For a file on disk, so that a video in a folder of images is not read into memory."""
+MAX_SIDE = 1_000_000
+"""In pixels. It is libpng's limit, and nearly OpenCV's."""

@@ -1,0 +1,1 @@
+"""One module for each format. Its `open_*` function reads the header, and decodes nothing."""
