@@ -17,7 +17,6 @@ EVERYWHERE = np.ones((256, 256), bool)
         ("usit", (64, 512), 0, 63 / 64, 360 / 512),
         ("osiris", (64, 512), 0, 63 / 64, -360 / 512),
         ("open-iris", (128, 512), 0, 1, 360 / 512),
-        ("masek", (20, 240), 1 / 21, 20 / 21, -360 / 239),
     ],
 )
 def test_each_convention_samples_where_its_tool_does(convention, shape, first_row, last_row, degrees_per_column):
@@ -29,6 +28,18 @@ def test_each_convention_samples_where_its_tool_does(convention, shape, first_ro
     radius = 30 + 80 * depth
     np.testing.assert_allclose(x, 133 - 5 * depth + radius * np.cos(angle), atol=0.55)
     np.testing.assert_allclose(y, 125 + 3 * depth + radius * np.sin(angle), atol=0.55)
+
+
+def test_masek_casts_rays_from_the_pupils_centre():
+    pupil = Circle(148.0, 113.0, 30.0)
+    x, y = (unwrap(ramp, EVERYWHERE, pupil, IRIS, "masek").image for ramp in (X, Y))
+    assert x.shape == (20, 240)
+    rays = np.exp(-2j * np.pi * np.arange(240) / 239)
+    steps = np.arange(0, 200, 0.01)[:, None]
+    reach = steps[(abs(148 + 113j + steps * rays - (128 + 128j)) < 110).sum(axis=0), 0]
+    expected = 148 + 113j + (30 + (reach - 30) * np.arange(1, 21)[:, None] / 21) * rays
+    np.testing.assert_allclose(x, expected.real, atol=0.55)
+    np.testing.assert_allclose(y, expected.imag, atol=0.55)
 
 
 @pytest.mark.parametrize(

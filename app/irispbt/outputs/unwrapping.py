@@ -29,13 +29,15 @@ class _Layout:
     columns: Floats
     """In turns, clockwise on screen."""
     marks_noise: bool = False
+    from_pupil: bool = False
+    """A column follows one ray from the pupil's centre, instead of joining the two circles' points at its angle."""
 
 
 _LAYOUTS: dict[Convention, _Layout] = {
     "usit": _Layout(np.arange(64) / 64, np.arange(512) / 512),
     "osiris": _Layout(np.arange(64) / 64, -np.arange(512) / 512),
     "open-iris": _Layout(np.linspace(0, 1, 128), np.arange(512) / 512),
-    "masek": _Layout(np.linspace(0, 1, 22)[1:-1], -(np.arange(240) % 239) / 239, marks_noise=True),
+    "masek": _Layout(np.linspace(0, 1, 22)[1:-1], -(np.arange(240) % 239) / 239, marks_noise=True, from_pupil=True),
 }
 
 
@@ -49,7 +51,14 @@ def unwrap(grey: Grey, mask: Mask, pupil: Circle, iris: Circle, convention: Conv
     check_convention(convention)
     layout = _LAYOUTS[convention]
     rays = np.exp(2j * np.pi * layout.columns)
-    inner, outer = ((complex(c.x, c.y) + c.radius * rays).astype(np.complex64) for c in (pupil, iris))
+    pupil_centre, iris_centre = complex(pupil.x, pupil.y), complex(iris.x, iris.y)
+    inner = (pupil_centre + pupil.radius * rays).astype(np.complex64)
+    if layout.from_pupil:
+        offset = (iris_centre - pupil_centre) / rays  # along each ray, and across it
+        reach = offset.real + np.sqrt(np.maximum(iris.radius**2 - offset.imag**2, 0))
+        outer = (pupil_centre + reach * rays).astype(np.complex64)
+    else:
+        outer = (iris_centre + iris.radius * rays).astype(np.complex64)
     points = inner + (outer - inner) * layout.rows.astype(np.float32)[:, None]
     # OpenCV samples only from images under 32,767 pixels a side, so it is given just the iris's box.
     left, top, width, height = crop_box(iris)
