@@ -84,6 +84,8 @@ def from_a_headset(scene: Scene, rng: np.random.Generator) -> Scene:
         hood=scene.hood if rng.random() < 0.3 else None,
         lash_droop=rng.uniform(-0.3, 0.3) if rng.random() < 0.8 else scene.lash_droop,
         socket=0.0,
+        sclera_shade=0.0,
+        opening_width=rng.uniform(1, 1.15),
         vignette=0.0,
         skin_grey=skin,
         sclera_grey=sclera,

@@ -10,11 +10,11 @@ from irispbt.training.rendering.scene import Scene
 
 _LOOKS = {
     looks.in_colour: 0.35,
-    looks.in_visible_light: 0.03,
-    looks.in_near_infrared: 0.23,
-    looks.under_a_ring_of_lamps: 0.1,
+    looks.in_visible_light: 0.02,
+    looks.in_near_infrared: 0.19,
+    looks.under_a_ring_of_lamps: 0.09,
     looks.through_contrasty_scanner: 0.15,
-    looks.from_a_headset: 0.14,
+    looks.from_a_headset: 0.2,
 }
 """Each look's share of the hard series."""
 _REFRACTION = 0.22  # iris radii that the cornea moves the pupil's image, per radian of gaze
@@ -53,6 +53,8 @@ def hard_shot(rng: np.random.Generator) -> Shot:
 
     if look is looks.in_colour:
         width, radius = _wide_view(16, 42, 320, rng) if rng.random() < 0.68 else _close_view(36, 70, 240, 300, rng)
+    elif look is looks.from_a_headset:
+        width, radius = _close_view(45, 100, 280, 380, rng)
     elif rng.random() < (0.7 if look in (looks.under_a_ring_of_lamps, looks.through_contrasty_scanner) else 0.1):
         width, radius = _close_view(85, 110, 320, 350, rng)
     else:
