@@ -10,8 +10,9 @@ import sys
 import time
 from collections.abc import Collection
 from contextlib import suppress
+from datetime import UTC
 from email.utils import parsedate_to_datetime
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import httpx
 from pydantic import ValidationError
@@ -26,23 +27,33 @@ from irispbt.result import EyeResult, Result
 
 __all__ = ["AsyncClient", "Client"]
 
+Timeout = float | httpx.Timeout | None
+Reply = TypeVar("Reply", bound=wire.Reply)
+
 DEFAULT_URL = "http://127.0.0.1:8000"
 _DEFAULT_WAIT_SECONDS = 1.0
+_LONGEST_WAIT_SECONDS = 86_400  # with no timeout
 # Clients that were refused together must not all come back together.
 _MOST_EXTRA_WAIT = 0.25
 
 
 class Client:
-    """`timeout` is in seconds, for each step of a request. `retries` counts further tries after a `busy`.
+    """`timeout` is httpx's: seconds for each step of a request. `retries` counts further tries after a `busy`.
 
     Other keywords go to `httpx.Client`: `verify`, `proxy`, `transport` and so on. One client serves many threads.
     """
 
     def __init__(
-        self, url: str = DEFAULT_URL, api_key: str | None = None, *, timeout: float = 30, retries: int = 3, **http: Any
+        self,
+        url: str = DEFAULT_URL,
+        api_key: str | None = None,
+        *,
+        timeout: Timeout = 30,
+        retries: int = 3,
+        **http: Any,
     ) -> None:
         self._http = httpx.Client(base_url=url, timeout=timeout, **http)
-        self._caller = _Caller(self._http, api_key, retries, longest_wait=timeout)
+        self._caller = _Caller(self._http, api_key, retries)
 
     def segment(
         self,
@@ -70,22 +81,28 @@ class Client:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _send(self, request: httpx.Request) -> bytes:
+    def _send(self, request: httpx.Request) -> httpx.Response:
         tries = 1
         while (wait := self._caller.wait_after(response := self._http.send(request), tries)) is not None:
             time.sleep(wait)
             tries += 1
-        return _read(response)
+        return response
 
 
 class AsyncClient:
     """`Client`, for asyncio."""
 
     def __init__(
-        self, url: str = DEFAULT_URL, api_key: str | None = None, *, timeout: float = 30, retries: int = 3, **http: Any
+        self,
+        url: str = DEFAULT_URL,
+        api_key: str | None = None,
+        *,
+        timeout: Timeout = 30,
+        retries: int = 3,
+        **http: Any,
     ) -> None:
         self._http = httpx.AsyncClient(base_url=url, timeout=timeout, **http)
-        self._caller = _Caller(self._http, api_key, retries, longest_wait=timeout)
+        self._caller = _Caller(self._http, api_key, retries)
 
     async def segment(
         self,
@@ -114,26 +131,24 @@ class AsyncClient:
     async def __aexit__(self, *_: object) -> None:
         await self.aclose()
 
-    async def _send(self, request: httpx.Request) -> bytes:
+    async def _send(self, request: httpx.Request) -> httpx.Response:
         tries = 1
         while (wait := self._caller.wait_after(response := await self._http.send(request), tries)) is not None:
             await asyncio.sleep(wait)
             tries += 1
-        return _read(response)
+        return response
 
 
 class _Caller:
     """What the two clients do alike: all but the waiting."""
 
-    def __init__(
-        self, http: httpx.Client | httpx.AsyncClient, api_key: str | None, retries: int, longest_wait: float
-    ) -> None:
+    def __init__(self, http: httpx.Client | httpx.AsyncClient, api_key: str | None, retries: int) -> None:
         self._http = http
         self._headers = {"Content-Type": "application/octet-stream"}
         if api_key:
             self._headers["Authorization"] = f"Bearer {api_key}"
         self._retries = retries
-        self._longest_wait = longest_wait
+        self._longest_wait = _LONGEST_WAIT_SECONDS if http.timeout.read is None else http.timeout.read
 
     def image_request(
         self, image: Source, kind: Kind | None, include: Collection[str], convention: Convention
@@ -142,7 +157,7 @@ class _Caller:
             data = read_file(image)
         else:
             capture = read_capture(image, max_pixels=sys.maxsize)  # the limit is the service's to apply
-            data, kind = encode_png(capture.grey), capture.kind or kind
+            data, kind = encode_png(capture.grey if capture.colour is None else capture.colour), capture.kind or kind
         return self._request("segment", data, include, convention=convention, **({"kind": kind} if kind else {}))
 
     def record_request(self, record: File, include: Collection[str], convention: Convention) -> httpx.Request:
@@ -165,21 +180,26 @@ def _seconds_until(retry_after: str) -> float:
     if retry_after.isdecimal():
         return float(retry_after)
     try:
-        return max(0.0, parsedate_to_datetime(retry_after).timestamp() - time.time())
-    except ValueError:
+        date = parsedate_to_datetime(retry_after)
+    except (ValueError, OverflowError):
         return _DEFAULT_WAIT_SECONDS
+    return max(0.0, date.replace(tzinfo=date.tzinfo or UTC).timestamp() - time.time())  # asctime names no zone
 
 
-def _read(response: httpx.Response) -> bytes:
+def _read(response: httpx.Response, shape: type[Reply]) -> Reply:
     if response.headers.get("Content-Type", "").startswith(wire.PROBLEM_MEDIA_TYPE):
         with suppress(ValidationError):  # not the service's own, so httpx's exception will do
             raise wire.Cause.model_validate_json(response.content).as_error()
-    return response.raise_for_status().content
+    try:
+        return shape.model_validate_json(response.raise_for_status().content)
+    except ValidationError:
+        # pydantic's message would quote the reply, images and all.
+        raise httpx.DecodingError("The reply is not that of an irispbt service.", request=response.request) from None
 
 
-def _read_result(reply: bytes) -> Result:
-    return read_reply(wire.Segmentation.model_validate_json(reply))
+def _read_result(response: httpx.Response) -> Result:
+    return read_reply(_read(response, wire.Segmentation))
 
 
-def _read_eyes(reply: bytes) -> list[EyeResult]:
-    return read_eyes(wire.RecordResults.model_validate_json(reply))
+def _read_eyes(response: httpx.Response) -> list[EyeResult]:
+    return read_eyes(_read(response, wire.RecordResults))

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from http import HTTPStatus
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, create_model, field_validator
+from pydantic import BaseModel, ConfigDict, Field, create_model, field_validator, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from irispbt import errors
@@ -47,13 +47,19 @@ def _percent(meaning: str) -> Any:
 class Options(BaseModel):
     """Which outputs are wanted, and how."""
 
-    model_config = ConfigDict(extra="forbid", defer_build=True)
-
     include: list[Include] = Field(default=[], description="More outputs. The list may be repeated or comma-separated.")
     convention: Convention = Field(
         default="usit",
         description="Whose layout the strip has. Two of them mirror the other two, so choose your matcher's.",
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_options(cls, given: dict[str, object]) -> dict[str, object]:
+        """pydantic's own message would quote the name, which is the caller's text."""
+        if given.keys() - cls.model_fields.keys():
+            raise ValueError(f"The query has an unknown option. The options are {', '.join(cls.model_fields)}.")
+        return given
 
     @field_validator("include", mode="before")
     @classmethod
@@ -204,11 +210,17 @@ class Cause(Reply):
             more["reason"] = error.reason
         return cls.model_validate({"code": code, "detail": str(error) or repr(error), **more})
 
+    @model_validator(mode="before")
+    @classmethod
+    def _allow_no_detail(cls, given: object) -> object:
+        """We always send one, but RFC 9457 does not ask that of a gateway."""
+        return {"detail": ""} | given if isinstance(given, dict) else given
+
     def as_error(self) -> errors.IrisError:
-        if self.code == errors.NoIrisError.code and self.reason:
-            return errors.NoIrisError(self.reason, self.detail)
-        known = {error.code: error for error in errors.HTTP_ERRORS if error is not errors.NoIrisError}
-        error = known.get(self.code, errors.IrisError)(self.detail)
+        if self.code == errors.NoIrisError.code:
+            return errors.NoIrisError(self.reason or "unknown", self.detail)
+        known = {error.code: error for error in errors.HTTP_ERRORS}
+        error = known.get(self.code, errors.IrisError)(self.detail or self.code)
         if error.code != self.code:
             error.code = self.code
         return error

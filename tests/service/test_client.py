@@ -1,4 +1,5 @@
 import asyncio
+import pickle
 import re
 import subprocess
 import sys
@@ -13,9 +14,12 @@ import pytest
 
 import irispbt
 from irispbt.client import AsyncClient, Client
+from irispbt.formats.captures import read_capture
+from irispbt.formats.images import encode_png
 from irispbt.outputs.table import INCLUDES
-from tests.outputs.labelled import reply_of
+from tests.outputs.labelled import reply_of, result_of
 
+PROBLEM = {"Content-Type": "application/problem+json"}
 BUSY = {"code": "busy", "detail": "The queue is full."}
 
 
@@ -59,9 +63,7 @@ def replying(*replies):
 
 
 def busy(retry_after):
-    return httpx.Response(
-        503, json=BUSY, headers={"Content-Type": "application/problem+json", "Retry-After": retry_after}
-    )
+    return httpx.Response(503, json=BUSY, headers=PROBLEM | {"Retry-After": retry_after})
 
 
 def test_the_result_is_the_librarys(call, service, segmenter, eye):
@@ -129,9 +131,70 @@ def test_retries_are_bounded_in_count_and_in_wait(call, waits, retry_after, coun
     assert len(waits) == count
 
 
-def test_a_proxys_error_page_is_not_taken_for_the_services_answer(call):
-    with pytest.raises(httpx.HTTPStatusError):
-        call(**replying(httpx.Response(502, html="<h1>Bad gateway</h1>")))("segment", b"image")
+@pytest.mark.parametrize(("timeout", "count"), [(None, 1), (httpx.Timeout(5, connect=1), 1), (httpx.Timeout(1), 0)])
+def test_any_of_httpxs_timeouts_bounds_the_wait(call, waits, timeout, count):
+    with pytest.raises(irispbt.BusyError):
+        call(**replying(busy("2"), busy("9" * 400)), timeout=timeout)("segment", b"image")
+    assert len(waits) == count
+
+
+@pytest.fixture
+def far_from_greenwich():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TZ", "XXX-9")
+        time.tzset()
+        yield
+    time.tzset()
+
+
+def test_an_asctime_date_is_in_utc(call, waits, far_from_greenwich):
+    date = time.asctime(time.gmtime(time.time() + 600))
+    call(**replying(busy(date), httpx.Response(200, json={"results": []})), timeout=900)("segment_record", b"record")
+    assert 500 <= waits[0] <= 750
+
+
+@pytest.mark.parametrize(
+    ("problem", "kind", "message"),
+    [
+        ({"code": "no_iris", "reason": "squint", "detail": "Look ahead."}, irispbt.NoIrisError, "Look ahead."),
+        ({"code": "no_iris", "reason": "squint"}, irispbt.NoIrisError, "Capture again."),
+        ({"code": "quota", "detail": "Come back tomorrow.", "limit": 9}, irispbt.IrisError, "Come back tomorrow."),
+        ({"code": "quota"}, irispbt.IrisError, "quota"),
+    ],
+)
+def test_a_newer_services_problem_is_passed_on(call, problem, kind, message):
+    with pytest.raises(irispbt.IrisError) as raised:
+        call(**replying(httpx.Response(422, json=problem, headers=PROBLEM)))("segment", b"image")
+    record = {"results": [{"eye": "left", "problem": problem | {"type": "", "title": "", "status": 422}}]}
+    (eye,) = call(**replying(httpx.Response(200, json=record)))("segment_record", b"record")
+    for error in (raised.value, eye.problem, pickle.loads(pickle.dumps(raised.value))):
+        assert (type(error), error.code, str(error)) == (kind, problem["code"], message)
+        assert getattr(error, "reason", None) == problem.get("reason")
+
+
+def test_a_newer_services_issues_are_passed_on_and_its_fields_ignored(call, eye):
+    reply = reply_of(result_of(eye)) | {"mood": "calm"}
+    reply["quality"] |= {"acceptable": False, "issues": [{"code": "squint", "message": "Look ahead.", "weight": 2}]}
+    quality = call(**replying(httpx.Response(200, json=reply)))("segment", b"image").quality
+    assert (quality.acceptable, quality.issues) == (False, (irispbt.Issue("squint", "Look ahead."),))
+
+
+def test_a_colour_array_is_sent_in_colour(call, eye):
+    tinted, sent = (eye.grey[..., None] * [1, 0.9, 0.6]).astype(np.uint8), []
+    transport = httpx.MockTransport(lambda request: sent.append(request.content) or busy("1"))
+    for image in (tinted, np.dstack([eye.grey] * 3)):
+        with pytest.raises(irispbt.BusyError):
+            call("http://service.test", transport=transport, retries=0)("segment", image)
+    np.testing.assert_array_equal(read_capture(sent[0]).colour, tinted)
+    assert sent[1] == encode_png(eye.grey)
+
+
+@pytest.mark.parametrize("status", [200, 502])
+@pytest.mark.parametrize("body", [b"", b"null", b"{}", b'{"code": 7}', b"<h1>Sign in</h1>"])
+@pytest.mark.parametrize("headers", [{}, PROBLEM])
+def test_a_proxys_error_page_is_not_taken_for_the_services_answer(call, status, body, headers):
+    with pytest.raises(httpx.DecodingError if status == 200 else httpx.HTTPStatusError):
+        call(**replying(httpx.Response(status, content=body, headers=headers)))("segment", b"image")
 
 
 def test_importing_the_client_loads_neither_numba_nor_the_server():
