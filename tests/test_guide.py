@@ -27,7 +27,7 @@ def follow(tmp_path, monkeypatch):
     def start_service():
         command = ["irispbt", "serve", "--port", "0"]
         service = running.enter_context(subprocess.Popen(command, stderr=subprocess.PIPE, text=True))
-        running.callback(service.kill)
+        running.callback(service.terminate)
         return next(found[0] for line in service.stderr if (found := re.search(r"http://127\.0\.0\.1:\d+", line)))
 
     def follow(page):

@@ -7,7 +7,7 @@ from benchmarks.overload.floods import floods
 from benchmarks.overload.limits import largest_images, refusals
 from benchmarks.speed.figure import Figure
 from benchmarks.speed.server import serving
-from irispbt.service.rlimits import set_process_limits
+from irispbt.service.process import allow_many_connections
 
 
 def _report(figures: Iterable[Figure]) -> None:
@@ -21,7 +21,7 @@ def _report(figures: Iterable[Figure]) -> None:
 def main(image_format: str, smoke: bool) -> None:
     """Floods a real service on loopback. Needs Linux and two idle cores, and takes about ten minutes."""
     seconds, rounds = (2, 1) if smoke else (36, 3)
-    set_process_limits()  # the clients hold as many connections as the service does
+    allow_many_connections()  # the clients hold as many connections as the service does
     click.echo("The service on two cores, which its clients share")
     with serving(cores=2) as server:
         _report(floods(server, 2, seconds, image_format))

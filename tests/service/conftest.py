@@ -2,12 +2,13 @@ import http.client
 import json
 import os
 import re
+import signal
 import socket
 import subprocess
 import sys
 import threading
 import time
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import cycle
 from pathlib import Path
@@ -16,9 +17,11 @@ import httpx
 import numpy as np
 import pytest
 
+from benchmarks.speed.processes import children
 from irispbt import Segmenter
 from irispbt.formats.images import encode_png
-from irispbt.service.server import create_server
+from irispbt.service.app import build_app
+from irispbt.service.listening import create_server, listen
 from irispbt.service.settings import read_settings
 from tests.formats.files import record_2011
 
@@ -66,8 +69,8 @@ class Wire:
 class Service(httpx.Client):
     """A client of a running service."""
 
-    def __init__(self, port):
-        self.port, self.url = port, f"http://127.0.0.1:{port}"
+    def __init__(self, port, prefix=""):
+        self.port, self.url = port, f"http://127.0.0.1:{port}{prefix}"
         self._wires = ExitStack()
         super().__init__(base_url=self.url, timeout=PATIENCE, trust_env=False)
 
@@ -78,23 +81,39 @@ class Service(httpx.Client):
         found = re.search(rf"^irispbt_{re.escape(name)} (\S+)$", self.get("/metrics").text, re.MULTILINE)
         return float(found[1]) if found else 0
 
-    def __exit__(self, *details):
+    def hang_up(self):
         self._wires.close()
+
+    def __exit__(self, *details):
+        self.hang_up()
         super().__exit__(*details)
 
 
 @contextmanager
-def _in_thread(segmenter, **settings):
-    server = create_server(read_settings(_variables(settings), port=0), segmenter)
-    thread = threading.Thread(target=server.run)
-    thread.start()
-    try:
-        _wait_until(lambda: server.started or not thread.is_alive())
-        with Service(server.servers[0].sockets[0].getsockname()[1]) as service:
+def _serving(app, prefix="", root_path=""):
+    settings = read_settings({}, port=0)
+    server, listener = create_server(app, settings), listen(settings)
+    server.config.root_path = root_path
+    thread = threading.Thread(target=server.run, args=([listener],))
+    with Service(listener.getsockname()[1], prefix) as service:
+        thread.start()
+        try:
             yield service
-    finally:
-        server.should_exit = True
-        thread.join()
+        finally:
+            service.hang_up()
+            server.should_exit = True
+            thread.join()
+
+
+def _in_thread(segmenter, **settings):
+    return _serving(build_app(read_settings(_variables(settings)), segmenter))
+
+
+@pytest.fixture
+def serve():
+    """Serves any ASGI app in this process."""
+    with ExitStack() as services:
+        yield lambda *arguments, **options: services.enter_context(_serving(*arguments, **options))
 
 
 @pytest.fixture(scope="session")
@@ -119,10 +138,10 @@ class HeldSegmenter(Segmenter):
         self.release = threading.Event()
         self.started = []
 
-    def segment(self, image, kind=None):
+    def segment(self, image, *options):
         self.started.append(image)
         assert self.release.wait(PATIENCE)
-        return super().segment(image, kind)
+        return super().segment(image, *options)
 
 
 @pytest.fixture
@@ -152,27 +171,44 @@ class Launched:
     def connect(self):
         def port():
             assert self.process.poll() is None, self.errors.read_text()
-            return re.search(r"running on http://127\.0\.0\.1:(\d+)", self.errors.read_text())
+            text = self.process.stdout.readline().decode() if self.process.stdout else self.errors.read_text()
+            return re.search(r"running on http://127\.0\.0\.1:(\d+)", text)
 
         return Service(int(_wait_until(port)[1]))
 
+    def workers(self, count):
+        """Their ids, once that many have been started in all."""
+        _wait_until(lambda: self.errors.read_text().count("startup complete") >= count)
+        return children(self.process.pid)
+
     def log(self):
         return [json.loads(line) for line in self.output.read_text().splitlines()]
+
+
+def _kill_family(process):
+    with suppress(ProcessLookupError):
+        os.killpg(process.pid, signal.SIGINT)
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(3)
+        os.killpg(process.pid, signal.SIGKILL)
 
 
 @pytest.fixture
 def launch(tmp_path):
     """Runs `irispbt serve` as a process of its own, after any Python code that is given."""
 
-    def run(prelude="", **settings):
+    def run(prelude="", pipes=False, **settings):
         script = Path(sys.executable).with_name("irispbt")
         program = [sys.executable, "-c", prelude + script.read_text()] if prelude else [script]
         command = [*program, "serve", "--port", "0"]
         output, errors = tmp_path / "output", tmp_path / "errors"
         with output.open("w") as stdout, errors.open("w") as stderr:
-            process = subprocess.Popen(command, env=os.environ | _variables(settings), stdout=stdout, stderr=stderr)
+            streams = {"stdout": subprocess.PIPE if pipes else stdout, "stderr": subprocess.STDOUT if pipes else stderr}
+            process = subprocess.Popen(
+                command, env=os.environ | _variables(settings), start_new_session=True, **streams
+            )
         processes.enter_context(process)
-        processes.callback(process.kill)
+        processes.callback(_kill_family, process)
         return Launched(process, output, errors)
 
     with ExitStack() as processes:
@@ -198,3 +234,22 @@ def blank_png():
 def record_of():
     """Wraps PNGs in an ISO 19794-6 record, as right and left eyes in turn."""
     return lambda *pngs: record_2011(list(zip(cycle((1, 2)), pngs)))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def log_lines(tmp_path_factory):
+    """Services in this process log to a file. This waits there for the lines of some replies."""
+
+    def lines_of(*replies):
+        def found():
+            lines = [json.loads(line) for line in path.read_text().splitlines() if any(each in line for each in ids)]
+            return lines if len(lines) >= len(ids) else None
+
+        ids = [reply.headers["x-request-id"] for reply in replies]
+        return _wait_until(found)
+
+    path = tmp_path_factory.mktemp("service") / "log"
+    with pytest.MonkeyPatch.context() as patch:
+        # Never closed, as a last line may still be on its way.
+        patch.setattr("irispbt.service.app._STANDARD_OUTPUT", os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND))
+        yield lines_of

@@ -34,9 +34,10 @@ def test_the_key_is_checked_before_the_body_is_read(locked):
 def test_only_the_probe_and_the_pages_are_public(locked):
     public = ("/health", "/", "/docs", "/openapi.json", "/settings", "/static/page.js")
     assert {locked.get(path).status_code for path in public} == {200}
-    private = ("/metrics", "/segment/record", "/%73egment", "/segment/", "/health/", "/elsewhere")
-    assert {locked.get(path).status_code for path in private} == {401}
-    assert locked.get("/static/%2e%2e/access.py").status_code == 404
+    private = ("/segment/record", "/%73egment", "/segment?include=unknown")
+    assert {locked.post(path).status_code for path in private} == {locked.get("/metrics").status_code} == {401}
+    assert {locked.post(path).status_code for path in ("/segment/", "/static/../segment/")} == {404}
+    assert locked.get("/static/%2e%2e/keys.py").status_code == 404
 
 
 def test_other_origins_are_not_let_in(service, eye_png):

@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 
 from irispbt.formats.images import encode_png
-from irispbt.service.connections import MAX_HEAD_BYTES
-from irispbt.service.pool import ORDINARY_PIXELS
+from irispbt.service.admission import ORDINARY_PIXELS
 
 
 def test_a_body_announced_too_large_is_refused_before_it_is_sent(service):
@@ -52,27 +51,26 @@ def test_a_records_images_are_limited(start_service, record_of, blank_png):
     assert statuses == [200, 413]
 
 
-def test_a_slow_upload_gets_408_and_a_silent_connection_is_closed(start_service):
+def test_a_slow_upload_gets_408_and_is_cut_off(start_service):
     service = start_service(upload_timeout=0.1)
-    silent, unfinished_head, slow = service.wire(), service.wire(), service.wire()
-    unfinished_head.socket.sendall(b"POST /segment HTTP/1.1\r\n")
+    slow = service.wire()
     slow.start("Content-Length: 100").socket.sendall(b"half")
     assert slow.reply().json()["code"] == "timeout"
-    assert all(wire.is_closed_by_the_service() for wire in (silent, unfinished_head, slow))
+    assert slow.is_closed_by_the_service()
     assert service.metric("upload_bytes") == 0
 
 
 def test_the_deadline_does_not_run_while_a_request_waits_its_turn(start_service, held, eye_png):
     service = start_service(held, upload_timeout=0.5)
     waiting = service.wire().post(eye_png)
-    assert service.wire().is_closed_by_the_service()  # a later connection's deadline has now passed
+    assert service.wire().start("Content-Length: 1").reply().status_code == 408  # so the first's time has passed too
     held.release.set()
     assert waiting.reply().status_code == 200
 
 
 def test_headers_without_end_are_refused(service):
     wire = service.wire()
-    wire.socket.sendall(b"GET /health HTTP/1.1\r\nX-Long: ".ljust(MAX_HEAD_BYTES + 1, b"a"))
+    wire.socket.sendall(b"GET /health HTTP/1.1\r\nX-Long: ".ljust(64 * 1024 + 1, b"a"))
     assert wire.reply().status_code == 400
 
 
@@ -93,7 +91,7 @@ def test_uploads_in_memory_are_bounded_and_their_room_is_given_back(start_servic
 
 def test_large_images_wait_for_room_while_ordinary_ones_pass(start_service, held, eye_png, wait_until):
     large = encode_png(np.zeros((ORDINARY_PIXELS // 2000 + 1, 2000), np.uint8))
-    service = start_service(held, workers=3, max_pixels=2 * ORDINARY_PIXELS)
+    service = start_service(held, workers=2, max_pixels=2 * ORDINARY_PIXELS)
     wires = [service.wire().post(large) for _ in range(3)]
     wait_until(lambda: service.metric("upload_bytes") == 3 * len(large) and held.started)
     wires += [service.wire().post(eye_png) for _ in range(2)]

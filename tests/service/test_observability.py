@@ -1,18 +1,16 @@
-import json
 from datetime import datetime
 
 import pytest
 
 
-def test_each_request_has_one_log_line_under_the_id_in_its_reply(start_service, eye_png, blank_png, capsys, wait_until):
+def test_each_request_has_one_log_line_under_the_id_in_its_reply(start_service, eye_png, blank_png, log_lines):
     service = start_service()
     replies = [
         service.post("/segment", content=eye_png),
         service.post("/segment", content=blank_png),
         service.get("/x"),
     ]
-    lines = []
-    wait_until(lambda: lines.extend(map(json.loads, capsys.readouterr().out.splitlines())) or len(lines) >= 3)
+    lines = log_lines(*replies)
     assert [(line["method"], line["route"], line["status"], line["outcome"]) for line in lines] == [
         ("POST", "/segment", 200, "ok"),
         ("POST", "/segment", 422, "no_iris"),

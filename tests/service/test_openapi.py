@@ -6,7 +6,7 @@ import jsonschema_rs
 import pytest
 
 from irispbt import wire
-from irispbt.service.options import CHOICES
+from irispbt.outputs.table import INCLUDES
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +27,7 @@ def test_schemathesis_passes(start_service, tmp_path):
     assert "Tested: 5" in run.stdout
 
 
-@pytest.mark.parametrize("include", [(), CHOICES["include"]])
+@pytest.mark.parametrize("include", [(), INCLUDES])
 def test_real_replies_have_exactly_the_documented_fields(service, document, record_of, eye_png, blank_png, include):
     """Schemathesis cannot invent an eye, so it never sees these."""
     reply = service.post("/segment/record", params={"include": include}, content=record_of(eye_png, blank_png)).json()
@@ -44,6 +44,19 @@ def test_every_field_is_described_and_every_number_has_a_unit(document):
             assert "description" in field or "$ref" in field, (model, name)
             if model != "Range" and {form.get("type") for form in field.get("anyOf", [field])} & {"number", "integer"}:
                 assert any(unit in field["description"] for unit in units), (model, name)
+
+
+def test_the_examples_are_real_replies(service, document):
+    schemas, sample = document["components"]["schemas"], service.get("/static/sample.png").content
+    reply = service.post("/segment", content=sample).raise_for_status().json()
+    assert schemas["Segmentation"]["examples"] == [reply]
+    assert schemas["RecordResults"]["examples"] == [{"results": [{"eye": "unknown", "result": reply}]}]
+
+
+def test_the_options_are_listed_with_their_choices(document):
+    options = {option["name"]: option["schema"] for option in document["paths"]["/segment"]["post"]["parameters"]}
+    assert (options["include"]["items"]["enum"], options["convention"]["default"]) == (list(INCLUDES), "usit")
+    assert "cropped_masked" in options["kind"]["enum"]
 
 
 def test_every_error_has_an_example(document):

@@ -1,11 +1,8 @@
-import asyncio
-import threading
-from concurrent.futures import ThreadPoolExecutor
+import select
 
 import pytest
 
 from irispbt.cpus import available_cpus
-from irispbt.service.pool import Pool
 from irispbt.service.settings import read_settings
 
 
@@ -27,31 +24,22 @@ def test_a_full_service_is_healthy_finishes_what_it_accepted_and_recovers(full, 
     assert service.metric("queue_depth") == 0
 
 
-def test_a_queue_that_filled_takes_no_more_until_half_of_it_is_free():
-    class Held:
-        def __init__(self):
-            self.release = threading.Event()
+def test_busy_is_held_so_that_a_client_which_never_pauses_costs_little(full, monkeypatch):
+    monkeypatch.setattr("irispbt.service.middleware._BUSY_HOLD_SECONDS", (2, 2))
+    service, _ = full
+    wire = service.wire().post(b"x")
+    assert service.get("/health").status_code == 200
+    assert select.select([wire.socket], [], [], 0)[0] == []
+    assert wire.reply().status_code == 503
 
-        def measure(self):
-            return 1
 
-        def finish(self, is_large):
-            return self.release.wait(60)
-
-    async def fullness_as_it_drains():
-        pool, jobs = Pool(workers=1, queue_size=4, max_pixels_in_flight=1), [Held() for _ in range(5)]
-        running, seen = [asyncio.create_task(pool.run(job, asyncio.Event().wait)) for job in jobs], []
-        await asyncio.sleep(0)
-        for job, task in zip(jobs, running, strict=True):
-            seen.append((pool.finished, pool.queue_depth, pool.full))
-            job.release.set()
-            await task
-        pool.close()
-        return seen
-
-    with ThreadPoolExecutor(1) as apart:  # the browser tests keep an event loop running on this thread
-        seen = apart.submit(asyncio.run, fullness_as_it_drains()).result()
-    assert seen == [(0, 4, True), (1, 3, True), (2, 2, True), (3, 1, False), (4, 0, False)]
+def test_health_fails_while_work_has_hung(start_service, held, eye_png, monkeypatch, wait_until):
+    monkeypatch.setattr("irispbt.service.admission._HUNG_SECONDS", 0)
+    service = start_service(held)
+    wire = service.wire().post(eye_png)
+    wait_until(lambda: service.get("/health").status_code == 503)
+    held.release.set()
+    assert (wire.reply().status_code, service.get("/health").status_code) == (200, 200)
 
 
 def test_an_upload_that_ends_after_the_queue_filled_is_busy(start_service, held, eye_png, wait_until):

@@ -69,16 +69,15 @@ def test_a_wrong_method_is_told_the_right_one(service):
     assert service.get("/segment").headers["allow"] == "POST"
 
 
-def test_a_bug_is_a_500_whose_log_line_says_where_but_not_what(start_service, eye_png, capsys, wait_until):
+def test_a_bug_is_a_500_whose_log_line_says_where_but_not_what(start_service, eye_png, log_lines):
     class Faulty(Segmenter):
-        def segment(self, image, kind=None):
+        def segment(self, *arguments):
             raise ValueError(SECRET)
 
     service = start_service(Faulty())
     reply = service.post("/segment", content=eye_png)
     assert (reply.status_code, reply.json()["code"]) == (500, "internal_error")
-    log = wait_until(lambda: capsys.readouterr().out)
-    line = json.loads(log)
+    (line,) = log_lines(reply)
     assert (line["request_id"], line["exception"]) == (reply.headers["x-request-id"], "ValueError")
     assert line["traceback"][-1].startswith("test_problems.py")
-    assert SECRET not in log + reply.text
+    assert SECRET not in json.dumps(line) + reply.text

@@ -60,7 +60,7 @@ def test_no_upload_outlives_its_reply(service, eye_png, blank_png, record_of, ca
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the workers are threads")
 def test_nor_does_one_that_a_worker_process_refused(launch, record_of, eye_png, blank_png):
     launched = launch("import gc; gc.disable()\n", workers=2)
-    blank = blank_png + bytes(2_000_000)  # small enough to go to a process
+    blank = blank_png + bytes(2_000_000)
     uploads = [("/segment", blank, 422), ("/segment/record", record_of(eye_png, blank), 200)]
     resident = []
     with launched.connect() as service:

@@ -1,1 +1,21 @@
-"""The HTTP service. `server.run` starts it, and `app.create_app` shows its parts."""
+"""The HTTP service."""
+
+from typing import TYPE_CHECKING
+
+from irispbt.service.settings import Settings, read_settings
+
+if TYPE_CHECKING:
+    from fastapi import FastAPI
+
+__all__ = ["Settings", "create_app"]
+
+
+def create_app(settings: Settings | None = None) -> "FastAPI":
+    """The service as an ASGI app, warm, to serve or to mount. Its settings default to the IRISPBT_* variables."""
+    # Not at the top: `irispbt serve` has to tell prometheus_client of its workers before that is imported.
+    from irispbt.service.app import build_app, load_segmenter
+
+    settings = settings or read_settings()
+    segmenter = load_segmenter(settings)
+    segmenter.warm_up()
+    return build_app(settings, segmenter)

@@ -2,72 +2,62 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from functools import cache
-from http import HTTPStatus
 from importlib.metadata import version
+from pathlib import Path
 
-from fastapi import FastAPI, Request, Response
-from starlette.exceptions import HTTPException
+from fastapi import Depends, FastAPI
 
-from irispbt.errors import InternalError, IrisError, MethodNotAllowedError, NotFoundError
-from irispbt.service.access import Access
-from irispbt.service.gateway import Gateway
-from irispbt.service.logs import RequestLog
+from irispbt.segmenter import Segmenter
+from irispbt.service import openapi, pages, problems, routes
+from irispbt.service.admission import Admission
+from irispbt.service.keys import RequireKey
+from irispbt.service.ledger import Ledger
+from irispbt.service.logs import LineWriter, silence_decoders
 from irispbt.service.metrics import Metrics
-from irispbt.service.openapi import build_document
-from irispbt.service.pages import add_pages
-from irispbt.service.pool import Pool
-from irispbt.service.problems import ProblemResponse
-from irispbt.service.routes import add_segmenting_routes, add_status_routes
+from irispbt.service.middleware import RequestMiddleware
+from irispbt.service.process import forbid_core_dumps
 from irispbt.service.settings import Settings
-from irispbt.service.uploads import Uploads
-from irispbt.service.workers import Workers
+
+_STANDARD_OUTPUT = 1
 
 
-def create_app(settings: Settings, workers: Workers, model_name: str) -> Gateway:
-    # Either budget holds at least the largest request allowed, or that one could never be served.
-    pool = Pool(settings.workers, settings.queue_size, max_pixels_in_flight=settings.max_pixels)
-    uploads = Uploads(
-        settings.max_bytes, max(settings.max_bytes_in_flight, settings.max_bytes), settings.upload_timeout
-    )
-    metrics = Metrics(queue_depth=lambda: pool.queue_depth, upload_bytes=lambda: uploads.bytes_in_flight)
-    log = RequestLog()
+def load_segmenter(settings: Settings) -> Segmenter:
+    return Segmenter(settings.model, thresholds=settings.thresholds, max_pixels=settings.max_pixels)
+
+
+def build_app(
+    settings: Settings, segmenter: Segmenter, ledger: Ledger | None = None, counters: Path | None = None
+) -> FastAPI:
+    """Worker processes share a `ledger`, and a folder of `counters`. Without them, the workers are threads."""
+    forbid_core_dumps()
+    silence_decoders()
+    admission = Admission(settings, ledger or Ledger(), threads=1 if ledger else settings.workers)
+    metrics = Metrics(admission, counters)
+    log = LineWriter(_STANDARD_OUTPUT, on_drop=metrics.count_dropped_lines)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         yield
-        pool.close()
-        log.flush()
+        log.flush()  # it does so at exit too, but uvicorn ends on a signal, which skips that
 
     app = FastAPI(
         title="irispbt",
         version=version("irispbt"),
+        description=openapi.DESCRIPTION,
         lifespan=lifespan,
         docs_url=None,
         redoc_url=None,
         redirect_slashes=False,
         # Else an OpenTelemetry variable in the environment could send requests' details to another host.
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
-        exception_handlers={IrisError: _refuse, HTTPException: _refuse_route, Exception: _apologise},
+        exception_handlers=problems.HANDLERS,
     )
-    add_segmenting_routes(app, settings, uploads, pool, workers, metrics)
-    add_status_routes(app, settings, model_name, metrics)
-    add_pages(app)
-    app.openapi = cache(lambda: build_document(app, bool(settings.keys)))  # type: ignore[method-assign]
-    return Gateway(app, Access(settings.keys), pool, metrics, log)
-
-
-async def _refuse(_: Request, error: IrisError) -> Response:
-    return ProblemResponse(error)
-
-
-async def _refuse_route(_: Request, error: HTTPException) -> Response:
-    if error.status_code != HTTPStatus.METHOD_NOT_ALLOWED:
-        return ProblemResponse(NotFoundError("There is no such path. See /docs."))
-    response = ProblemResponse(MethodNotAllowedError("This path does not take that method. See /docs."))
-    response.headers.update(error.headers or {})
-    return response
-
-
-async def _apologise(_: Request, error: Exception) -> Response:
-    return ProblemResponse(InternalError("The service failed. Its log has the details, under this X-Request-ID."))
+    app.state.service = routes.Service(settings, segmenter, admission, metrics)
+    app.include_router(routes.guarded, dependencies=[Depends(RequireKey(settings.keys))])
+    app.include_router(routes.public)
+    app.include_router(pages.router)
+    pages.mount_static_files(app)
+    openapi.complete_document(app, segmenter, keys_required=bool(settings.keys))
+    paths = routes.paths_of(routes.guarded, routes.public, pages.router) | {"/openapi.json"}
+    app.add_middleware(RequestMiddleware, paths, admission, metrics, log, settings.upload_timeout)
+    return app

@@ -1,11 +1,10 @@
-"""The page at / and the reference at /docs. Both load from this service alone."""
+"""The page at / and the reference at /docs. Both load from this service alone, by relative addresses."""
 
 from importlib.resources import files
 
-from fastapi import FastAPI
-from starlette.requests import Request
-from starlette.responses import HTMLResponse
-from starlette.staticfiles import StaticFiles
+from fastapi import APIRouter, FastAPI
+from fastapi.responses import HTMLResponse
+from fastapi.staticfiles import StaticFiles
 
 _POLICY = {
     "Content-Security-Policy": (
@@ -15,18 +14,23 @@ _POLICY = {
     "Referrer-Policy": "no-referrer",
 }
 
+router = APIRouter(include_in_schema=False)
 
-def add_pages(app: FastAPI) -> None:
-    _add_page(app, "/", "index.html")
-    _add_page(app, "/docs", "docs.html")
+
+@router.api_route("/", methods=["GET", "HEAD"])
+async def page() -> HTMLResponse:
+    return HTMLResponse(read_static_file("index.html"), headers=_POLICY)
+
+
+@router.api_route("/docs", methods=["GET", "HEAD"])
+async def reference() -> HTMLResponse:
+    return HTMLResponse(read_static_file("docs.html"), headers=_POLICY)
+
+
+def mount_static_files(app: FastAPI) -> None:
     app.mount("/static/swagger", StaticFiles(packages=[("fastapi_swagger", "resources")]))
     app.mount("/static", StaticFiles(packages=[("irispbt.service", "static")]))
 
 
-def _add_page(app: FastAPI, path: str, name: str) -> None:
-    html = files("irispbt.service").joinpath("static", name).read_bytes()
-
-    async def page(_: Request) -> HTMLResponse:
-        return HTMLResponse(html, headers=_POLICY)
-
-    app.add_route(path, page, include_in_schema=False)
+def read_static_file(name: str) -> bytes:
+    return files("irispbt.service").joinpath("static", name).read_bytes()

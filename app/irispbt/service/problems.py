@@ -1,34 +1,49 @@
 """Errors as RFC 9457 problems. None holds any of a request."""
 
+from collections.abc import Mapping
 from http import HTTPStatus
+from typing import Any
 
-from starlette.responses import Response
-from starlette.types import Receive, Scope, Send
+from fastapi import Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
 
-from irispbt import errors
-from irispbt.wire import Problem
+from irispbt import errors, wire
 
-MEDIA_TYPE = "application/problem+json"
-RETRY_AFTER_SECONDS = 1
-# The key in a request's ASGI scope where a problem leaves its code, for the log and the metrics.
 OUTCOME = "irispbt.outcome"
-
-
-HEADERS: dict[HTTPStatus, dict[str, str]] = {
+"""The key in a request's ASGI scope where a problem leaves its code, for the log and the metrics."""
+_HEADERS: dict[int, Mapping[str, str]] = {
     HTTPStatus.UNAUTHORIZED: {"WWW-Authenticate": "Bearer"},
-    HTTPStatus.REQUEST_TIMEOUT: {"Connection": "close"},
-    HTTPStatus.SERVICE_UNAVAILABLE: {"Retry-After": str(RETRY_AFTER_SECONDS)},
+    HTTPStatus.SERVICE_UNAVAILABLE: {"Retry-After": "1"},
 }
 
 
-class ProblemResponse(Response):
-    media_type = MEDIA_TYPE
+async def refuse(request: Request, error: errors.IrisError) -> Response:
+    request.scope[OUTCOME] = error.code
+    if isinstance(error, errors.NoIrisError):
+        request.app.state.service.metrics.count_eye(error)
+    problem = wire.Problem.of(error).as_json()
+    return Response(problem, error.status, _HEADERS.get(error.status), wire.PROBLEM_MEDIA_TYPE)
 
-    def __init__(self, error: errors.IrisError) -> None:
-        status = HTTPStatus(error.status)
-        self._code = error.code
-        super().__init__(Problem.of(error).as_json(), status.value, HEADERS.get(status))
 
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        scope[OUTCOME] = self._code
-        await super().__call__(scope, receive, send)
+async def _refuse_route(request: Request, error: HTTPException) -> Response:
+    if error.status_code != HTTPStatus.METHOD_NOT_ALLOWED:
+        return await refuse(request, errors.NotFoundError("There is no such path. See /docs."))
+    response = await refuse(request, errors.MethodNotAllowedError("This path does not take that method. See /docs."))
+    response.headers.update(error.headers or {})
+    return response
+
+
+async def _refuse_query(request: Request, error: RequestValidationError) -> Response:
+    """FastAPI's own answer is a 422, which here means "capture again", and quotes what was sent."""
+    fault = error.errors()[0]
+    _, *names = fault["loc"]
+    message = fault["msg"].removeprefix("Value error, ")
+    return await refuse(request, errors.BadRequestError(f"{names[0]}: {message}." if names else message))
+
+
+HANDLERS: dict[Any, Any] = {
+    errors.IrisError: refuse,
+    HTTPException: _refuse_route,
+    RequestValidationError: _refuse_query,
+}

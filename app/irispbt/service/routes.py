@@ -1,61 +1,142 @@
-"""The API's routes. Each is a coroutine that does no work of its own, so that none waits for another."""
+"""The API's routes. Each is a coroutine that leaves its work to a thread, so that none waits for another."""
 
-from dataclasses import asdict
-from typing import Any
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from typing import Annotated, Any, TypeVar
 
-from fastapi import FastAPI, Request, Response
-from fastapi.responses import JSONResponse
+from fastapi import APIRouter, Query, Request, Response
+from python_multipart.multipart import parse_options_header
+from starlette.routing import Route
 
-from irispbt.quality.verdict import Thresholds
-from irispbt.service.answers import Form
-from irispbt.service.jobs import UploadJob
-from irispbt.service.metrics import MEDIA_TYPE, Metrics
-from irispbt.service.negotiation import prefers_png
-from irispbt.service.options import RECORD_OPTIONS, Options, read_options
-from irispbt.service.pool import Pool
+from irispbt import errors, wire
+from irispbt.formats.images import encode_png
+from irispbt.replies import describe, describe_eyes
+from irispbt.segmenter import Segmenter
+from irispbt.service import openapi
+from irispbt.service.admission import Admission
+from irispbt.service.metrics import Metrics, MetricsResponse
 from irispbt.service.settings import Settings
-from irispbt.service.uploads import Uploads
-from irispbt.service.workers import Workers
+from irispbt.service.uploads import Upload
+
+T = TypeVar("T")
 
 
-def add_segmenting_routes(
-    app: FastAPI, settings: Settings, uploads: Uploads, pool: Pool, workers: Workers, metrics: Metrics
-) -> None:
-    async def work_on(request: Request, options: Options, form: Form) -> Response:
-        async with uploads.body_of(request) as body:
-            job = UploadJob(body, request.headers.get("content-type", ""), form, options, settings, workers, metrics)
-            return await pool.run(job, request.receive)
+@dataclass(frozen=True)
+class Service:
+    settings: Settings
+    segmenter: Segmenter
+    admission: Admission
+    metrics: Metrics
 
-    @app.post("/segment", operation_id="segment", summary="Segment one eye")
-    async def segment(request: Request) -> Response:
-        """The same bytes always give the same answer. A 422 means "capture again", and nothing else."""
-        form: Form = "mask" if prefers_png(request.headers.get("accept", "")) else "description"
-        return await work_on(request, read_options(request.scope["query_string"]), form)
+    @staticmethod
+    def of(request: Request) -> "Service":
+        service: Service = request.app.state.service
+        return service
 
-    @app.post("/segment/record", operation_id="segmentRecord", summary="Segment each image of an ISO record")
-    async def segment_record(request: Request) -> Response:
-        """An image that has no result gets a problem of its own, and does not fail the others."""
-        return await work_on(request, read_options(request.scope["query_string"], RECORD_OPTIONS), "record")
-
-
-def add_status_routes(app: FastAPI, settings: Settings, model_name: str, metrics: Metrics) -> None:
-    @app.get("/health", operation_id="health", summary="Check that the service is ready")
-    async def health() -> Response:
-        """Also answers HEAD. The service listens only once its model is loaded and warm."""
-        return JSONResponse({"status": "ok", "version": app.version, "model": model_name})
-
-    @app.get("/settings", operation_id="settings", summary="Read the quality thresholds")
-    async def public_settings() -> Response:
-        return JSONResponse({"keys_required": bool(settings.keys), "quality_ranges": _ranges(settings.thresholds)})
-
-    @app.get("/metrics", operation_id="metrics", summary="Read the metrics")
-    async def read_metrics() -> Response:
-        return Response(metrics.render(), media_type=MEDIA_TYPE)
+    async def answer(self, request: Request, work: Callable[[Upload], T]) -> T:
+        query = request.query_params
+        # FastAPI would take the last of two values, and say nothing.
+        if any(len(set(query.getlist(name))) > 1 for name in query if name != "include"):
+            raise errors.BadRequestError("Each option but include takes one value.")
+        return await self.admission.run(request, work)
 
 
-def _ranges(thresholds: Thresholds) -> dict[str, dict[str, Any]]:
-    ranges: dict[str, dict[str, Any]] = {}
-    for name, limit in asdict(thresholds).items():
+guarded = APIRouter(responses=openapi.problems(errors.UnauthorizedError))
+public = APIRouter()
+
+
+@guarded.post(
+    "/segment",
+    operation_id="segment",
+    summary="Segment one eye",
+    response_model=wire.Segmentation,
+    response_model_exclude_unset=True,
+    responses={200: openapi.BARE_MASK, **openapi.upload_problems(errors.NoIrisError)},
+    openapi_extra=openapi.upload("An image, or an ISO 19794-6 record of one image"),
+)
+async def segment(request: Request, options: Annotated[wire.ImageOptions, Query()]) -> wire.Segmentation | Response:
+    """The same bytes always give the same answer. A 422 means "capture again", and nothing else."""
+    service = Service.of(request)
+    wants_mask = _prefers_png(request.headers.get("accept", ""))
+
+    def work(upload: Upload) -> wire.Segmentation | Response:
+        result = service.segmenter.segment(upload.file("image"), options.kind)
+        service.metrics.count_eye(result)
+        if not wants_mask:
+            return describe(result, options)
+        verdict = {"Iris-Acceptable": str(result.quality.acceptable).lower(), "Iris-Confidence": str(result.confidence)}
+        return Response(encode_png(result.mask), headers=verdict, media_type="image/png")
+
+    return await service.answer(request, work)
+
+
+@guarded.post(
+    "/segment/record",
+    operation_id="segmentRecord",
+    summary="Segment each image of an ISO record",
+    response_model_exclude_unset=True,
+    responses=openapi.upload_problems(),
+    openapi_extra=openapi.upload("An ISO 19794-6 record of 2005 or 2011"),
+)
+async def segment_record(request: Request, options: Annotated[wire.Options, Query()]) -> wire.RecordResults:
+    """An image that has no result gets a problem of its own, and does not fail the others."""
+    service = Service.of(request)
+
+    def work(upload: Upload) -> wire.RecordResults:
+        eyes = service.segmenter.segment_record(upload.file("image"), service.settings.max_record_images)
+        for eye in eyes:
+            service.metrics.count_eye(eye.result or eye.problem)
+        return describe_eyes(eyes, options)
+
+    return await service.answer(request, work)
+
+
+@guarded.get("/metrics", operation_id="metrics", summary="Read the metrics", response_class=MetricsResponse)
+async def read_metrics(request: Request) -> Response:
+    """Prometheus text."""
+    return MetricsResponse(Service.of(request).metrics.render())
+
+
+@public.head("/health", include_in_schema=False)
+@public.get(
+    "/health",
+    operation_id="health",
+    summary="Check that the service is ready",
+    responses=openapi.problems(errors.BusyError),
+)
+async def health(request: Request) -> wire.Health:
+    """Also answers HEAD. The service listens only once its model is loaded and warm."""
+    service = Service.of(request)
+    service.admission.check_health()
+    return wire.Health(status="ok", version=request.app.version, model=service.segmenter.model_name)
+
+
+@public.get("/settings", operation_id="settings", summary="Read the quality thresholds")
+async def public_settings(request: Request) -> wire.PublicSettings:
+    settings = Service.of(request).settings
+    ranges: dict[str, Any] = {}
+    for name, limit in asdict(settings.thresholds).items():
         side, _, measure = name.partition("_")
         ranges.setdefault(measure, {"min": 0, "max": None})[side] = limit
-    return ranges
+    return wire.PublicSettings(keys_required=bool(settings.keys), quality_ranges=ranges)
+
+
+def paths_of(*routers: APIRouter) -> set[str]:
+    return {route.path for router in routers for route in router.routes if isinstance(route, Route)}
+
+
+def _prefers_png(accept: str) -> bool:
+    """Only a client that names PNG, and ranks it above JSON, gets the bare mask."""
+    if "image/png" not in accept.lower():
+        return False
+    weights = dict(_weighted(item) for item in accept.split(","))
+    png = weights.get(b"image/png", 0.0)
+    return png > weights.get(b"application/json", 0.0) and png >= weights.get(b"*/*", 0.0)
+
+
+def _weighted(item: str) -> tuple[bytes, float]:
+    media_type, parameters = parse_options_header(item)
+    try:
+        return media_type, float(parameters.get(b"q", b"1"))
+    except ValueError:
+        return media_type, 0.0

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import fields
 from difflib import get_close_matches
 from pathlib import Path
@@ -27,8 +27,8 @@ class SettingsError(IrisError):
     code = "bad_setting"
 
 
-def _split_keys(text: str) -> list[str]:
-    keys = text.replace(",", " ").split()
+def _split_keys(text: str | Iterable[str]) -> list[str]:
+    keys = (text if isinstance(text, str) else ",".join(text)).replace(",", " ").split()
     if not keys:
         raise ValueError("it holds no key. Unset it to serve without keys")
     if not all(key.isascii() and key.isprintable() for key in keys):
@@ -44,7 +44,9 @@ def _read_keys(path: str) -> list[str]:
 
 
 class Settings(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    """Each field is also the variable IRISPBT_ and its name, as is each field of `thresholds`."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True)
 
     model: Path | None = None
     host: str = Field("127.0.0.1", pattern=r"^[\w.:%-]+$")

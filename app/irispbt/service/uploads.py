@@ -1,48 +1,69 @@
-"""Reads request bodies into memory, within limits on their size, their time and their total."""
+"""The files in a request's body, and how many pixels they hold."""
 
-import asyncio
-import io
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import suppress
+from io import BytesIO
 
-from starlette.requests import Request
+from python_multipart.multipart import parse_options_header
+from starlette.datastructures import Headers
 
-from irispbt.errors import BusyError, TooLargeError, UploadTimeoutError
-from irispbt.service.exchange import announced_bytes
+from irispbt.errors import BadImageError, BadRequestError, TooLargeError, UnsupportedFormatError
+from irispbt.formats.headers import read_header
+from irispbt.formats.records import is_record, read_record
+from irispbt.service.forms import read_form
+from irispbt.service.settings import Settings
 
 
-class Uploads:
-    def __init__(self, max_bytes: int, max_bytes_in_flight: int, timeout: float) -> None:
-        self._max_bytes = max_bytes
-        self._max_bytes_in_flight = max_bytes_in_flight
-        self._timeout = timeout
-        self.bytes_in_flight = 0
+class Upload:
+    """A form's fields or, whatever type it claims, the whole body as the field `image`."""
 
-    @asynccontextmanager
-    async def body_of(self, request: Request) -> AsyncIterator[io.BytesIO]:
-        """The whole body, which counts as in flight until the block ends. Closing it frees its memory."""
-        self._check_size(announced_bytes(dict(request.headers.raw)))
-        size = 0
-        try:
-            with io.BytesIO() as body:
-                async with asyncio.timeout(self._timeout):
-                    async for chunk in request.stream():
-                        self._check_size(size + len(chunk))
-                        self._claim(len(chunk))
-                        size += len(chunk)
-                        body.write(chunk)
-                yield body
-        except TimeoutError:
-            raise UploadTimeoutError(f"The upload took more than {self._timeout:g} s. Send it again.") from None
-        finally:
-            self.bytes_in_flight -= size
+    def __init__(self, body: BytesIO, content_type: str, limits: Settings) -> None:
+        self._body = body
+        self._content_type = content_type
+        self._limits = limits
+        self._parts: list[tuple[bytes | None, bytes]] = []
+        self.pixels = 0
+        """In all of its images, once it is unpacked."""
 
-    def _claim(self, size: int) -> None:
-        """Bytes count as they come, not as they are announced, so that a stalled upload reserves nothing."""
-        if self.bytes_in_flight + size > self._max_bytes_in_flight:
-            raise BusyError("The service holds as many uploads as it can. Try again shortly.")
-        self.bytes_in_flight += size
+    def files(self, field: str) -> list[bytes]:
+        return [data for name, data in self._parts if name == field.encode()]
 
-    def _check_size(self, size: int) -> None:
-        if size > self._max_bytes:
-            raise TooLargeError(f"The request's body is over {self._max_bytes:,} bytes. Send a smaller image.")
+    def file(self, field: str) -> bytes:
+        if len(files := self.files(field)) != 1:
+            raise BadRequestError(f"The form has {len(files)} fields named '{field}'. Send exactly one.")
+        return files[0]
+
+    def unpack(self) -> None:
+        """Reads headers alone, and decodes nothing."""
+        media_type, parameters = parse_options_header(self._content_type)
+        with self._body:  # closed, so that a form is not held beside the copies of its files
+            if media_type == b"multipart/form-data" and b"boundary" in parameters:
+                self._parts = read_form(self._body.getvalue(), parameters[b"boundary"], self._limits.max_form_parts)
+            elif self._body.tell() or media_type:  # an empty body that states a type is an empty file
+                self._parts.append((b"image", self._body.getvalue()))
+            else:
+                raise BadRequestError(
+                    "The request has no body. Send the image as the form field 'image', or as the body."
+                )
+        self.pixels = sum(self._pixels_in(data) for _, data in self._parts)
+        if self.pixels > self._limits.max_pixels:
+            raise TooLargeError(
+                f"The images have more than {self._limits.max_pixels:,} pixels in all. Send fewer or smaller ones."
+            )
+
+    def close(self) -> None:
+        self._body.close()
+        self._parts.clear()
+
+    def _pixels_in(self, data: bytes) -> int:
+        # What is refused here is refused again before it is decoded, by the route that knows what it should be.
+        with suppress(BadImageError, UnsupportedFormatError):
+            if is_record(data):
+                return sum(image.width * image.height for image in read_record(data, self._limits.max_record_images))
+            header = read_header(data, self._limits.max_pixels)
+            return header.width * header.height
+        return 0
+
+
+def announced_bytes(headers: Headers) -> int:
+    """The server has checked that it is a number, but may allow more leading zeros than `int` does."""
+    return int(headers.get("content-length", "").lstrip("0") or 0)

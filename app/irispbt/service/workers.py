@@ -1,79 +1,115 @@
-"""Processes that answer for the pool's threads, which would else queue for Python's global lock between kernels."""
+"""Worker processes under gunicorn, which replaces one that dies or hangs. They share the model and the kernels."""
 
+import faulthandler
+import gc
 import logging
-import multiprocessing
 import os
+import shutil
 import signal
-from collections import deque
-from collections.abc import Callable
-from contextlib import suppress
-from multiprocessing.connection import Connection
+import socket
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
 
-from irispbt.errors import IrisError
-from irispbt.service.answers import Answer, Question
-from irispbt.service.logs import WorkerError, describe_failure
+from fastapi import FastAPI
+from gunicorn import arbiter, glogging  # type: ignore
+from gunicorn.app.base import BaseApplication  # type: ignore
+from gunicorn.workers.base import Worker  # type: ignore
 
+from irispbt.service.ledger import Ledger
+from irispbt.service.listening import create_server, graceful_seconds, listen
+from irispbt.service.process import forbid_core_dumps, return_free_pages
+from irispbt.service.settings import Settings
+from irispbt.service.warming import warm_up_on_two_cores
 
-class Workers:
-    """With no process free, as when there are none, the calling thread does the work itself."""
-
-    def __init__(self, answer_here: Callable[[Question], Answer]) -> None:
-        self.answer_here = answer_here
-        self._idle: deque[Connection] = deque()
-
-    def fork(self, count: int) -> None:
-        """Call before there is any thread or socket. Each process shares this one's model and compiled kernels."""
-        for _ in range(count):
-            ours, theirs = multiprocessing.Pipe()
-            self._idle.append(ours)
-            if os.fork() == 0:
-                try:
-                    self._serve(theirs)
-                finally:
-                    os._exit(0)
-            theirs.close()
-
-    def answer(self, question: Question) -> Answer:
-        try:
-            worker = self._idle.pop()  # the last to be used, whose core's caches are warm
-        except IndexError:
-            return self.answer_here(question)
-        try:
-            worker.send(question)
-        except OSError:
-            _give_up(worker)
-            return self.answer(question)
-        try:
-            outcome: Answer | Exception = worker.recv()
-        except (EOFError, OSError):
-            _give_up(worker)
-            raise  # not tried again, as this very image may be what stopped it
-        self._idle.append(worker)
-        if isinstance(outcome, Exception):
-            raise outcome
-        return outcome
-
-    def _serve(self, server: Connection) -> None:
-        """Ends when the server's end closes, however the server stopped."""
-        # A terminal or an init system signals every process, but accepted requests must still be finished.
-        for stop in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(stop, signal.SIG_IGN)
-        for inherited in self._idle:
-            inherited.close()
-        with suppress(EOFError, OSError):
-            while True:
-                server.send(self._outcome(server.recv()))
-
-    def _outcome(self, question: Question) -> Answer | Exception:
-        try:
-            return self.answer_here(question)
-        except IrisError as problem:
-            return problem
-        except Exception as bug:
-            return WorkerError(describe_failure(bug))
+_SILENT_SECONDS = 12  # without a heartbeat, before a worker is killed
+_SPARE_ROWS = 16  # for the workers that SIGTTIN adds
+_YOUNG_OBJECTS = 10_000  # more than a full queue's requests hold, or the collector would walk them as it fills
+_IN_MEMORY = "/dev/shm"  # writable even in a container with a read-only root
 
 
-def _give_up(worker: Connection) -> None:
-    """It is not replaced: a process forked now would hold every client's connection open."""
-    worker.close()
-    logging.getLogger(__name__).error("A worker process has died. A thread does its work until the service restarts.")
+def supervise(settings: Settings) -> None:
+    forbid_core_dumps()
+    with _temporary_folder() as folder:
+        os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(folder)  # read as prometheus_client is imported
+        from irispbt.service.app import build_app, load_segmenter
+
+        segmenter = load_segmenter(settings)
+        warm_up_on_two_cores(segmenter)
+        return_free_pages()
+        # Else each full collection would walk numba's many objects, and so copy them into each worker.
+        gc.freeze()
+        gc.set_threshold(_YOUNG_OBJECTS)
+        ledger = Ledger(2 * settings.workers + _SPARE_ROWS)  # on SIGHUP, new workers start before the old ones end
+        _Arbiter(_Application(settings, ledger, folder, lambda: build_app(settings, segmenter, ledger, folder))).run()
+
+
+@contextmanager
+def _temporary_folder() -> Iterator[Path]:
+    """For the counters and the heartbeats. A worker leaves this block too, and then only an orphan removes it."""
+    owner = os.getpid()
+    folder = tempfile.mkdtemp(prefix="irispbt-", dir=_IN_MEMORY if os.access(_IN_MEMORY, os.W_OK) else None)
+    try:
+        yield Path(folder)
+    finally:
+        if os.getppid() != owner:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+class _Application(BaseApplication):  # type: ignore[misc]
+    def __init__(self, settings: Settings, ledger: Ledger, folder: Path, build: Callable[[], FastAPI]) -> None:
+        self.settings, self._ledger, self.load = settings, ledger, build
+        self._options = {
+            "bind": f"fd://{listen(settings).detach()}",
+            "workers": settings.workers,
+            "worker_class": _Worker,
+            "worker_tmp_dir": str(folder),
+            "timeout": _SILENT_SECONDS,
+            "graceful_timeout": graceful_seconds(settings) + 1,
+            "logger_class": _Logger,
+            "control_socket_disable": True,
+            "pre_fork": self._assign_row,
+            "child_exit": lambda _, worker: ledger.clear(worker.row),
+        }
+        super().__init__()
+
+    def load_config(self) -> None:
+        for name, value in self._options.items():
+            self.cfg.set(name, value)
+
+    def _assign_row(self, supervisor: Any, worker: Any) -> None:
+        free = set(range(self._ledger.rows)) - {other.row for other in supervisor.WORKERS.values()}
+        worker.row = self._ledger.row = min(free)
+
+
+class _Worker(Worker):  # type: ignore[misc]
+    def run(self) -> None:
+        # A worker that crashes, or is aborted for hanging, says where it was.
+        signal.signal(signal.SIGABRT, signal.SIG_DFL)
+        faulthandler.enable(sys.stderr)
+        server = create_server(self.wsgi, self.app.settings)
+
+        async def heartbeat() -> None:
+            server.should_exit |= os.getppid() != self.ppid or not self.alive
+            if not self.wsgi.state.service.admission.has_hung:
+                self.notify()
+
+        server.config.callback_notify, server.config.timeout_notify = heartbeat, 0
+        server.run([socket.socket(fileno=listener.detach()) for listener in self.sockets])
+
+
+class _Arbiter(arbiter.Arbiter):  # type: ignore[misc]
+    def handle_term(self) -> None:
+        self.kill_workers(signal.SIGCONT)  # a stopped worker would not hear of it
+        super().handle_term()
+
+    handle_int = handle_term  # Ctrl-C too finishes the accepted requests
+
+
+class _Logger(glogging.Logger):  # type: ignore[misc]
+    def setup(self, cfg: Any) -> None:
+        """Leaves the messages to the root logger."""
+        self.loglevel, self.error_log.propagate = logging.INFO, True
