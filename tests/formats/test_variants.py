@@ -5,10 +5,10 @@ import struct
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import imagecodecs
 import numpy as np
+import pillow_heif
 import pytest
 import tifffile
 from PIL import Image
@@ -27,9 +27,10 @@ TURNED = Image.Exif()
 TURNED[0x0112] = 6
 
 
-def heic(name):
-    """`RGB` or `GREY`, as libheif's encoder saved it. The library that is installed only decodes."""
-    return (Path(__file__).parent / "heic" / f"{name}.heic").read_bytes()
+def heic(samples, mode="RGB", **options):
+    file = io.BytesIO()
+    pillow_heif.from_bytes(mode, samples.shape[1::-1], samples.tobytes()).save(file, quality=90, **options)
+    return file.getvalue()
 
 
 def planar(samples, **options):
@@ -64,11 +65,11 @@ EXACT = {
     "lossless JPEG": (imagecodecs.jpeg8_encode(GREY, lossless=True), GREY),
 }
 CLOSE = {
-    "HEIC": (heic("ramps"), RGB),
-    "HEIC, turned": (heic("ramps-turned"), np.rot90(RGB, -1)),
-    "HEIC, 10 bits": (heic("ramps-10-bits"), RGB),
-    "HEIC, 10 bits, dark grey": (heic("dark-grey"), GREY // 16),
-    "HEIC under a general brand": (heic("ramps").replace(b"ftypheic", b"ftypmif1", 1), RGB),
+    "HEIC": (heic(RGB), RGB),
+    "HEIC, turned": (heic(RGB, exif=TURNED.tobytes()), np.rot90(RGB, -1)),
+    "HEIC, 10 bits": (heic(DEEP_RGB, "RGB;16"), RGB),
+    "HEIC, 10 bits, dark grey": (heic(GREY // 16 * np.uint16(257), "L;16"), GREY // 16),
+    "HEIC under a general brand": (heic(RGB).replace(b"ftypheic", b"ftypmif1", 1), RGB),
     "AVIF": (saved(RGB, "AVIF", quality=90), RGB),
     "AVIF, grey": (saved(GREY, "AVIF", quality=90), GREY),
     "AVIF, turned": (saved(RGB, "AVIF", quality=90, exif=TURNED), np.rot90(RGB, -1)),
@@ -148,6 +149,11 @@ def test_what_a_tiff_takes_to_decode_counts_against_the_limit():
         assert read_header(data).width == 90
         with pytest.raises(TooLargeError):
             read_header(data, 2 * GREY.size)
+
+
+def test_a_heic_with_garbled_metadata_does_not_crash_the_process():
+    data, expected = CLOSE["HEIC, turned"]
+    assert picture(data.replace(b"Exif", b"\xfexif", 1)).shape == expected.shape
 
 
 def test_an_avif_larger_than_its_container_says_keeps_to_the_limit():

@@ -21,10 +21,10 @@ def brand(data: bytes) -> bytes:
 
 
 def open_heic(data: bytes) -> ImageFile:
-    import pi_heif
+    import pillow_heif
 
     # libheif turns the image as the container says. The EXIF orientation only repeats that.
-    file = pi_heif.open_heif(data)
+    file = pillow_heif.open_heif(data)
     width, height = file.size
     return ImageFile(width, height, lambda _: np.array(file), white=2**16 - 1)  # deep grey comes at full scale
 
