@@ -12,8 +12,8 @@ from irispbt.arrays import Grey
 from irispbt.datasets.folders import read_folders
 from irispbt.datasets.sample import Sample
 from irispbt.evaluation.figures import Segment, ask
+from irispbt.evaluation.image_scores import Outcome
 from irispbt.evaluation.recognition import NO_CODE, can_match, iris_code, recognition
-from irispbt.evaluation.verdicts import Answer
 from irispbt.geometry import Circle, circle_gap
 from irispbt.model.file import BUNDLED_MODEL, load_model
 from irispbt.segmentation.pipeline import segment
@@ -25,37 +25,40 @@ CHANGES = {"mirrored": (-1, 1), "scaled by 0.5": (0.5, 0.5), "scaled by 4": (4, 
 """The factors on x and y."""
 
 
-def movement(grey: Grey, first: Segmentation, factors: tuple[float, float], segmenter: Segment) -> float:
+def movement(sample: Sample, first: Segmentation, factors: tuple[float, float], segmenter: Segment) -> float:
     """How far a change to the image moves the circles, in iris radii. A refusal moves them without bound."""
     mirrored, scale = factors[0] < 0, factors[1]
     interpolation = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
-    changed = cv2.resize(cv2.flip(grey, 1) if mirrored else grey, None, fx=scale, fy=scale, interpolation=interpolation)
-    second = ask(segmenter, changed)
+
+    def changed(image: Grey) -> Grey:
+        return cv2.resize(
+            cv2.flip(image, 1) if mirrored else image, None, fx=scale, fy=scale, interpolation=interpolation
+        )
+
+    second = ask(segmenter, changed(sample.grey), None if sample.colour is None else changed(sample.colour))
     if not isinstance(second, Segmentation):
         return np.inf
 
     def undone(circle: Circle) -> Circle:
         x, y = (circle.x + 0.5) / scale - 0.5, (circle.y + 0.5) / scale - 0.5
-        return Circle(grey.shape[1] - 1 - x if mirrored else x, y, circle.radius / scale)
+        return Circle(sample.grey.shape[1] - 1 - x if mirrored else x, y, circle.radius / scale)
 
     gaps = circle_gap(first.pupil, undone(second.pupil)), circle_gap(first.iris, undone(second.iris))
     return max(gaps) / first.iris.radius
 
 
-def steadiness(samples: Sequence[Sample], answers: Sequence[Answer], segmenter: Segment) -> Iterator[str]:
-    answered = [
-        (s.grey, answer) for s, answer in zip(samples, answers, strict=True) if isinstance(answer, Segmentation)
-    ]
+def steadiness(samples: Sequence[Sample], answers: Sequence[Outcome], segmenter: Segment) -> Iterator[str]:
+    answered = [(s, answer) for s, answer in zip(samples, answers, strict=True) if isinstance(answer, Segmentation)]
     yield f"{len(answered)} of {len(samples)} eyes answered"
     for name, factors in CHANGES.items() if answered else ():
-        moves = np.array([movement(grey, first, factors, segmenter) for grey, first in answered])
+        moves = np.array([movement(sample, first, factors, segmenter) for sample, first in answered])
         yield (
-            f"{name}: {np.mean(moves < STEADY):.1%} move under {STEADY} radii (target 95%), "
+            f"{name}: {np.mean(moves < STEADY):.1%} move under {STEADY} radii, "
             f"median {np.median(moves):.4f}, {np.isinf(moves).sum()} refused"
         )
 
 
-def mask_against_region(samples: Sequence[Sample], answers: Sequence[Answer]) -> Iterator[str]:
+def mask_against_region(samples: Sequence[Sample], answers: Sequence[Outcome]) -> Iterator[str]:
     eyes = [(sample.subject, sample.eye) for sample in samples]
     for kind in ("mask", "region") if can_match(eyes) else ():
         codes = [
@@ -73,16 +76,16 @@ def occluders(count: int, hard: bool, segmenter: Segment) -> Iterator[str]:
     pixels, kept, answered = np.zeros(3), np.zeros(3), 0
     for index in range(count):
         eye = render_nth_eye(UNSEEN_SEED, index, hard)
-        if eye.region.any() and isinstance(answer := ask(segmenter, eye.grey), Segmentation):
+        if eye.region.any() and isinstance(answer := ask(segmenter, eye.grey, eye.colour), Segmentation):
             kinds = eye.glints & eye.region, eye.lashes & eye.region, eye.mask
             pixels += [np.count_nonzero(kind) for kind in kinds]
             kept += [np.count_nonzero(kind & answer.mask) for kind in kinds]
             answered += 1
     glints, lashes, clean = kept / pixels
     yield f"{answered} of {count} answered"
-    yield f"glint pixels dropped: {1 - glints:.1%} (target 95%)"
-    yield f"lash pixels dropped: {1 - lashes:.1%} (target 80%)"
-    yield f"clean pixels kept: {clean:.1%} (target 95%)"
+    yield f"glint pixels dropped: {1 - glints:.1%}"
+    yield f"lash pixels dropped: {1 - lashes:.1%}"
+    yield f"clean pixels kept: {clean:.1%}"
 
 
 @click.command(help=__doc__)
@@ -93,7 +96,7 @@ def main(folders: tuple[Path, ...], model: Path, rendered: int) -> None:
     segmenter = partial(segment, model=load_model(model))
     for folder in folders:
         samples = [sample for sample in read_folders([folder]) if sample.has_iris]
-        answers = [ask(segmenter, sample.grey) for sample in samples]
+        answers = [ask(segmenter, sample.grey, sample.colour) for sample in samples]
         print(folder, *steadiness(samples, answers, segmenter), *mask_against_region(samples, answers), sep="\n  ")
     for series in ("ordinary", "hard") if rendered else ():
         print(f"rendered, {series}", *occluders(rendered, series == "hard", segmenter), sep="\n  ")

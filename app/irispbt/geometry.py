@@ -2,6 +2,10 @@
 
 from dataclasses import dataclass
 from math import hypot
+from typing import Literal
+
+Side = Literal["left", "right", "unknown"]
+"""Which of a person's eyes, as they would name it."""
 
 
 @dataclass(frozen=True)

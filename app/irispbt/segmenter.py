@@ -53,7 +53,7 @@ class Segmenter:
         if kind is not None and kind not in KINDS:
             raise BadRequestError(f"The kind must be one of {', '.join(KINDS)}.")
         capture = read_capture(image, self._max_pixels)
-        found = pipeline.segment(capture.grey, self._model)
+        found = pipeline.segment(capture.grey, self._model, capture.colour)
         height, width = capture.grey.shape
         outputs = ComputedOutputs(Capture(capture.grey, capture.kind or kind), found, self._thresholds)
         return Result(

@@ -4,6 +4,7 @@ import inspect
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from importlib.util import find_spec
 from unittest.mock import patch
 
@@ -12,7 +13,8 @@ import numpy as np
 
 from benchmarks.speed.bench import Bench, pick
 from benchmarks.speed.figure import Figure, in_yardsticks
-from irispbt.segmentation import pipeline
+from irispbt.segmentation import candidates, detector, pipeline
+from irispbt.segmentation.boundaries import STARTS
 
 
 def segment(bench: Bench) -> Iterator[Figure]:
@@ -43,12 +45,21 @@ def stages(bench: Bench) -> Iterator[Figure]:
         return wrapper
 
     wrappers = {
-        name: timed(name, function)
-        for name, function in inspect.getmembers(pipeline, inspect.isfunction)
-        if function.__module__.startswith("irispbt.segmentation.") and function.__module__ != pipeline.__name__
+        module: {
+            name: timed(name, function)
+            for name, function in inspect.getmembers(module, inspect.isfunction)
+            if function.__module__.startswith("irispbt.segmentation.")
+            and function.__module__ not in (pipeline.__name__, candidates.__name__)
+            and function.__module__ != detector.__name__
+        }
+        for module in (pipeline, candidates)
     }
+    wrappers[candidates]["STARTS"] = {start: timed("pupil and limbus", find) for start, find in STARTS.items()}
+    wrappers[detector] = {"_search": timed("detect", detector._search)}
     whole = timed("whole", lambda turn: bench.segment(pick(eyes, turn)))
-    with patch.multiple(pipeline, **wrappers):
+    with ExitStack() as patches:
+        for module, timers in wrappers.items():
+            patches.enter_context(patch.multiple(module, **timers))
         times, yardstick = bench.race({"whole": whole}, rounds=1000)
     calls = len(times["whole"]) + 1  # `spent` includes the round that warms up
     spent["between stages"] = spent.pop("whole") - spent.total()

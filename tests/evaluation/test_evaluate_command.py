@@ -100,6 +100,7 @@ def test_the_figures_agree_with_the_outside_scorer(folder, shared, segmenter):
         return scorer["Answer"](*circles, found.mask, found.region, lids)
 
     theirs = scorer["score"](folder, answer)
+    del theirs["acceptable"]  # not a figure of ours
     ours = json.loads(evaluate(folder, "--json", "--no-plots").stdout)
     assert {"eer", "located", "f1_worst5", "region_f1"} <= theirs.keys()
     assert {name: ours[name] for name in theirs} == pytest.approx(theirs, abs=0.011)

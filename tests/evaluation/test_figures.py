@@ -10,8 +10,8 @@ from irispbt.errors import NoIrisError
 from irispbt.evaluation.contact_sheet import worst_cases
 from irispbt.evaluation.curves import Curve, ReliabilityBin, reliability
 from irispbt.evaluation.figures import evaluate_samples
+from irispbt.evaluation.image_scores import score_image
 from irispbt.evaluation.table import figures_table
-from irispbt.evaluation.verdicts import judge
 from irispbt.geometry import Circle, Eyelids, Parabola
 from irispbt.segmentation.result import Segmentation
 
@@ -28,19 +28,19 @@ REFUSAL = NoIrisError("occluded")
 
 
 def test_a_perfect_answer():
-    verdict = judge(LABELLED, RIGHT)
-    assert (verdict.f1, verdict.e1, verdict.geometry_f1, verdict.located, verdict.wrong) == (1, 0, 1, True, False)
+    scored = score_image(LABELLED, RIGHT)
+    assert (scored.f1, scored.e1, scored.geometry_f1, scored.located, scored.wrong) == (1, 0, 1, True, False)
 
 
 def test_half_the_region_is_wrong_though_the_circles_are_located():
-    verdict = judge(LABELLED, HALF)
-    assert (verdict.f1, verdict.e1) == pytest.approx((2 / 3, RING.mean() / 2))
-    assert (verdict.located, verdict.wrong) == (True, True)
+    scored = score_image(LABELLED, HALF)
+    assert (scored.f1, scored.e1) == pytest.approx((2 / 3, RING.mean() / 2))
+    assert (scored.located, scored.wrong) == (True, True)
 
 
 def test_geometry_is_cut_by_the_lids():
     lidded = replace(RIGHT, eyelids=Eyelids(Parabola(1e-9, 60, 49.5), None))
-    assert judge(LABELLED, lidded).geometry_f1 == pytest.approx(2 / 3)
+    assert score_image(LABELLED, lidded).geometry_f1 == pytest.approx(2 / 3)
 
 
 @pytest.mark.parametrize(
@@ -56,24 +56,26 @@ def test_geometry_is_cut_by_the_lids():
 )
 def test_a_circles_error_is_its_shift_plus_its_growth(circle, shift, located, wrong):
     true = getattr(RIGHT, circle)
-    verdict = judge(LABELLED, replace(RIGHT, **{circle: Circle(true.x + shift / 2, true.y, true.radius - shift / 2)}))
-    assert (verdict.located, verdict.wrong) == (located, wrong)
+    scored = score_image(
+        LABELLED, replace(RIGHT, **{circle: Circle(true.x + shift / 2, true.y, true.radius - shift / 2)})
+    )
+    assert (scored.located, scored.wrong) == (located, wrong)
 
 
 def test_a_refusal_scores_nothing_but_is_not_wrong():
-    verdict = judge(LABELLED, REFUSAL)
-    assert (verdict.f1, verdict.e1, verdict.located, verdict.wrong) == (0, RING.mean(), False, False)
+    scored = score_image(LABELLED, REFUSAL)
+    assert (scored.f1, scored.e1, scored.located, scored.wrong) == (0, RING.mean(), False, False)
 
 
 def test_with_both_labels_f1_is_the_masks():
-    verdict = judge(replace(LABELLED, mask=LOWER_HALF), RIGHT)
-    assert (verdict.f1, verdict.region_f1) == pytest.approx((2 / 3, 1))
+    scored = score_image(replace(LABELLED, mask=LOWER_HALF), RIGHT)
+    assert (scored.f1, scored.region_f1) == pytest.approx((2 / 3, 1))
 
 
 def evaluate(sample, answers):
     """Each image's grey level picks its answer."""
 
-    def segment(grey):
+    def segment(grey, colour):
         if isinstance(answer := answers[grey[0, 0]], NoIrisError):
             raise answer
         return answer
@@ -94,19 +96,33 @@ def test_figures_that_the_labels_do_not_allow_are_absent():
     bare = evaluate(UNLABELLED, [RIGHT, REFUSAL])
     assert bare.figures == {"images": 2, "answered": 50}
     header, _, row = figures_table({"labelled": evaluate(LABELLED, [RIGHT]), "bare": bare}).splitlines()
-    assert header.split() == ["folder", "images", "answered", "located", "wrong", "f1", "geometry_f1", "e1", "refusals"]
-    assert row.split() == ["bare", "2", "50.00", "-", "-", "-", "-", "-", "1", "occluded"]
+    assert header.split() == [
+        "folder",
+        "images",
+        "answered",
+        "located",
+        "iris_located",
+        "wrong",
+        "f1",
+        "geometry_f1",
+        "e1",
+        "refusals",
+    ]
+    assert row.split() == ["bare", "2", "50.00", "-", "-", "-", "-", "-", "-", "1", "occluded"]
 
 
 def test_wrong_answers_are_shown_first_and_right_refusals_never():
     pairs = (NO_IRIS, REFUSAL), (LABELLED, RIGHT), (LABELLED, REFUSAL), (NO_IRIS, RIGHT), (LABELLED, HALF)
-    verdicts = [judge(*pair) for pair in pairs]
-    assert worst_cases(verdicts) == verdicts[:0:-1]
+    image_scores = [score_image(*pair) for pair in pairs]
+    assert worst_cases(image_scores) == image_scores[:0:-1]
 
 
 def test_reliability_counts_only_answers_that_can_be_judged():
     pairs = (LABELLED, RIGHT), (NO_IRIS, RIGHT), (LABELLED, HALF), (UNLABELLED, RIGHT), (LABELLED, REFUSAL)
-    assert reliability([judge(*pair) for pair in pairs]) == [ReliabilityBin(1, 0.7, 0), ReliabilityBin(2, 0.995, 0.5)]
+    assert reliability([score_image(*pair) for pair in pairs]) == [
+        ReliabilityBin(1, 0.7, 0),
+        ReliabilityBin(2, 0.995, 0.5),
+    ]
     assert ReliabilityBin(10, 0.9, 0.8).interval == pytest.approx((0.490, 0.943), abs=0.001)
 
 

@@ -6,10 +6,10 @@ import pytest
 
 from irispbt.geometry import Circle
 from irispbt.segmentation import pupil
-from irispbt.segmentation.fitting import refine
+from irispbt.segmentation.fitting.least_squares import refine
+from irispbt.segmentation.fitting.parabolas import fit_lids
+from irispbt.segmentation.fitting.rings import RingPoints, fit_ring
 from irispbt.segmentation.otsu import otsu_threshold
-from irispbt.segmentation.parabolas import fit_lids
-from irispbt.segmentation.rings import RingPoints, fit_ring
 
 ORIGIN = Circle(100, 80, 50)
 TURN = np.linspace(0, 2 * np.pi, 64, endpoint=False)

@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 from irispbt.errors import NoIrisError
 from irispbt.geometry import Circle, Eyelids, circle_gap
 from irispbt.model.file import load_model
-from irispbt.segmentation import eyelids, pipeline
-from irispbt.segmentation.detector import Detection
-from irispbt.segmentation.frame import OFFSETS, build_frame
+from irispbt.segmentation import eyelids
+from irispbt.segmentation.boundaries import start_from_pupil
 from irispbt.segmentation.pipeline import segment
-from irispbt.segmentation.pyramid import Pyramid
+from irispbt.segmentation.views.frame import build_frame
+from irispbt.segmentation.views.pyramid import Pyramid
 from irispbt.training.rendering import render_eye
 from irispbt.training.rendering.samples import UNSEEN_SEED, render_nth_eye
 
@@ -60,13 +60,17 @@ def test_parabolas_follow_the_lids():
     assert (np.max(errors, axis=0) < [0.15, 0.04]).all()
 
 
+def lids_from(scores_of, eye, monkeypatch):
+    pupil, limbus = start_from_pupil(Pyramid(eye.grey), eye.iris, MODEL.grey)
+    frame = build_frame(MODEL.grey.description.views.frame, Pyramid(eye.grey), pupil.boundary, limbus)
+    scores = scores_of(frame).astype(np.float32)
+    monkeypatch.setattr(eyelids, "probabilities", lambda tree, planes, wanted: scores * wanted)
+    return eyelids.find_eyelids(frame, MODEL.grey).parabolas
+
+
 def test_faint_scattered_points_make_no_lid(monkeypatch):
-    eye = render_eye(1, upper_lid=1.3, lower_lid=1.3, texture=0.3)
-    pupil, limbus = pipeline.find_rings(Pyramid(eye.grey), eye.iris, MODEL.trees, MODEL.thresholds)
-    frame = build_frame(Pyramid(eye.grey), pupil.boundary, limbus)
-    murmur = np.random.default_rng(0).uniform(0, 0.2, frame.in_image.shape).astype(np.float32)
-    monkeypatch.setattr(eyelids, "probabilities", lambda tree, planes, wanted: murmur * wanted)
-    assert eyelids.find_eyelids(frame, MODEL.trees["eyelid"], 0.9) == Eyelids(None, None)
+    eye, rng = render_eye(1, upper_lid=1.3, lower_lid=1.3, texture=0.3), np.random.default_rng(0)
+    assert lids_from(lambda frame: rng.uniform(0, 0.2, frame.grid.shape), eye, monkeypatch) == Eyelids(None, None)
 
 
 def test_no_lid_is_drawn_across_a_wide_open_eye_with_a_bold_pattern():
@@ -82,24 +86,14 @@ def test_a_dim_camera_beneath_the_eye():
         assert_right(render_eye(seed, (220, 200), lamp="spot", lamp_offset=0.4, lamp_size=1.4, **pose, **light))
 
 
-@pytest.mark.parametrize(("looks", "kept"), [([0.99], 0.99), ([0.5, 0.99], 0.99), ([0.8, 0.3], 0.8)])
-def test_a_doubtful_eye_gets_a_second_look_and_the_surer_one_is_kept(eye, monkeypatch, looks, kept):
-    confidences = iter(looks)
-    monkeypatch.setattr(pipeline, "confidence", lambda *_: next(confidences))
-    start = Detection(eye.pupil.x, eye.pupil.y, eye.iris.radius, strength=9)
-    assert pipeline.choose_eye(Pyramid(eye.grey), [start], MODEL)[1] == kept
-    assert list(confidences) == []
-
-
 def test_a_second_edge_on_the_lower_lid_is_no_upper_lid(monkeypatch):
-    eye = render_eye(1, upper_lid=1.3, lower_lid=0.9)
-    pupil, limbus = pipeline.find_rings(Pyramid(eye.grey), eye.iris, MODEL.trees, MODEL.thresholds)
-    frame = build_frame(Pyramid(eye.grey), pupil.boundary, limbus)
-    edges = np.zeros(frame.in_image.shape, np.float32)
-    edges[np.searchsorted(OFFSETS, [0.3, 0.8])] = 0.95
-    monkeypatch.setattr(eyelids, "probabilities", lambda tree, planes, wanted: edges * wanted)
-    monkeypatch.setattr(eyelids, "canny_edges", lambda planes, rows: edges > 0)
-    found = eyelids.find_eyelids(frame, MODEL.trees["eyelid"], 0.9)
+    def two_edges(frame):
+        edges = np.zeros(frame.grid.shape)
+        edges[np.searchsorted(frame.offsets, [0.3, 0.8])] = 0.95
+        return edges
+
+    monkeypatch.setattr(eyelids, "canny_edges", lambda planes, rows: np.ones(planes.shape[1:], bool))
+    found = lids_from(two_edges, render_eye(1, upper_lid=1.3, lower_lid=0.9), monkeypatch)
     assert found.upper is None
     assert found.lower is not None
 

@@ -6,12 +6,12 @@ import pytest
 from irispbt.pbt.inference import probabilities
 from irispbt.pbt.planes import Window, build_planes
 from irispbt.pbt.tree import check_tree
-from irispbt.training.boosting.adaboost import Effort, draw_by_weight
+from irispbt.training.boosting.adaboost import BoostingParameters, draw_by_weight
 from irispbt.training.boosting.binning import BINS, bin_in_place
-from irispbt.training.boosting.growth import Budget, Design, Level, grow_tree
-from irispbt.training.boosting.mining import Lesson
+from irispbt.training.boosting.growth import Level, TreeGrower, TreeShape
+from irispbt.training.boosting.mining import LabelledPlanes, merge, pick_pixels
 from irispbt.training.boosting.splitting import score_splits
-from irispbt.training.calibration import fit_confidence
+from irispbt.training.logistic import fit_logistic
 from irispbt.training.precision import precise_threshold, precision_recall
 
 WINDOW = Window(reach=4, large_boxes=True)
@@ -55,21 +55,28 @@ def noisy_blocks(rng):
     bright = np.kron(rng.random((10, 12)) < 0.5, np.ones((4, 4), bool))
     grey = (80 + 90 * bright + rng.normal(0, 12, bright.shape)).clip(0, 255).astype(np.uint8)
     planes = build_planes(grey, (np.arange(256) // 2).astype(np.int8), WINDOW)
-    return Lesson(planes, np.pad(np.ones((32, 40), bool), 4), bright ^ np.roll(bright, -4, 1))
+    return LabelledPlanes(planes, np.pad(np.ones((32, 40), bool), 4), bright ^ np.roll(bright, -4, 1))
+
+
+def grown(carry_margin, threads):
+    rng = np.random.default_rng(0)
+    grower = TreeGrower(WINDOW, TreeShape((Level(4), Level(12))), carry_margin, BoostingParameters(300, 3000, 0.6), rng)
+    with ThreadPoolExecutor(threads) as pool:
+        for _ in range(grower.passes):
+            boxes = grower.features_to_try(600)
+            picks = (pick_pixels(grower.tree, noisy_blocks(rng), boxes, 40, rng) for _ in range(80))
+            grower.grow(merge(filter(None, picks), grower.tree, boxes, 80 * 40), boxes, pool)
+    return grower.tree
 
 
 @pytest.mark.parametrize("carry_margin", [True, False])
 def test_either_rule_learns_and_the_thread_count_changes_nothing(carry_margin):
-    design, budget = Design((Level(4), Level(12))), Budget(80, 600, Effort(300, 3000, 0.6), carry_margin)
-    trees = []
-    for threads in (1, 3):
-        with ThreadPoolExecutor(threads) as pool:
-            trees.append(grow_tree(WINDOW, design, budget, noisy_blocks, np.random.default_rng(0), pool, int))
+    trees = [grown(carry_margin, threads) for threads in (1, 3)]
     check_tree(trees[0], WINDOW.plane_count, WINDOW.reach)
-    lesson = noisy_blocks(np.random.default_rng(1))
-    first, second = (probabilities(tree, lesson.planes, lesson.known)[lesson.known] for tree in trees)
+    labelled = noisy_blocks(np.random.default_rng(1))
+    first, second = (probabilities(tree, labelled.planes, labelled.known)[labelled.known] for tree in trees)
     np.testing.assert_array_equal(first, second)
-    assert ((first > 0.5) == lesson.positive[lesson.known]).mean() > 0.9
+    assert ((first > 0.5) == labelled.positive[labelled.known]).mean() > 0.9
 
 
 def test_precision_and_recall_treat_equal_scores_together():
@@ -79,8 +86,8 @@ def test_precision_and_recall_treat_equal_scores_together():
     assert precise_threshold(scores, ~truth) == 1
 
 
-def test_confidence_recovers_a_known_logistic_law():
+def test_regression_recovers_a_known_logistic_law():
     rng = np.random.default_rng(0)
-    signs, weights = np.column_stack([rng.normal([3, -1], [2, 0.5], (20_000, 2)), np.ones(20_000)]), [0.8, -2, -4]
-    right = rng.random(len(signs)) < 1 / (1 + np.exp(-signs @ weights))
-    np.testing.assert_allclose(fit_confidence(list(zip(signs, right, strict=True))), weights, rtol=0.06)
+    features = rng.normal([3, -1], [2, 0.5], (20_000, 2))
+    right = rng.random(len(features)) < 1 / (1 + np.exp(4 - features @ [0.8, -2]))
+    np.testing.assert_allclose(np.append(*fit_logistic(features, right)), [0.8, -2, -4], rtol=0.06)

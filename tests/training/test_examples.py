@@ -55,13 +55,13 @@ def test_augmentation_moves_the_labels_with_the_picture(eye):
         view = augment(example, np.random.default_rng(seed))
         if view.truth is None:  # its lid was slid shut
             continue
-        assert view.labels.shape == view.grey.shape
+        assert view.labels.shape == view.image.shape
         off_edge = ~cv2.morphologyEx((view.labels != OUTSIDE) * np.uint8(255), cv2.MORPH_GRADIENT, np.ones((3, 3)))
         distances = cv2.distanceTransform(off_edge, cv2.DIST_L2, 3)
         points = (
             np.concatenate([view.truth.pupil_edge, view.truth.limbus_edge, view.truth.lid_edge]).round().astype(int)
         )
-        x, y = points[((points >= 0) & (points < view.grey.shape[::-1])).all(axis=1)].T
+        x, y = points[((points >= 0) & (points < view.image.shape[::-1])).all(axis=1)].T
         errors.append(np.percentile(distances[y, x], 90))
     assert len(errors) > 55
     assert max(errors) < 1.5

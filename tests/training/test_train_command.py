@@ -36,7 +36,7 @@ def test_a_model_trained_on_rendered_eyes_segments_a_new_one(trained, eye):
 def test_one_stage_is_retrained_repeatably_and_the_others_are_kept(trained, seed, is_same):
     options = "--preset", "tiny", "--base", trained / "small.npz", "--stage", "region", "--seed", seed
     assert run("train", trained / "eyes", "--out", trained / "again.npz", *options).exit_code == 0
-    old, new = (load_model(trained / name).trees for name in ("small.npz", "again.npz"))
+    old, new = (load_model(trained / name).grey.trees for name in ("small.npz", "again.npz"))
     assert {stage for stage in old if not np.array_equal(old[stage].votes, new[stage].votes)} == (
         set() if is_same else {"region"}
     )

@@ -62,6 +62,6 @@ def evaluate(folders: tuple[Path, ...], model_path: Path | None, out: Path, plot
     if plots:
         from irispbt.evaluation.pictures import write_pictures
 
-        verdicts = [verdict for found in evaluations.values() for verdict in found.verdicts]
-        for line in write_pictures(verdicts, model, out):
+        image_scores = [scored for found in evaluations.values() for scored in found.image_scores]
+        for line in write_pictures(image_scores, model, out):
             click.echo(line, err=as_json)

@@ -8,14 +8,18 @@ from pathlib import Path
 
 import click
 
-from irispbt.stage_names import STAGE_NAMES
+from irispbt.model.names import STAGES, Stage
+
+_EYES_PER_CLUTTER = 5
 
 
 @click.command()
 @click.argument("folders", nargs=-1, type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--out", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The model file to write.")
 @click.option("--preset", type=click.Choice(["tiny", "quick", "full"]), default="full", show_default=True)
-@click.option("--rendered", type=click.IntRange(0), default=0, help="Also train on this many rendered eyes.")
+@click.option(
+    "--rendered", type=click.IntRange(0), default=0, help="Also train on this many rendered eyes, and some clutter."
+)
 @click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
 @click.option("--name", help="The model's name in replies.  [default: the file's]")
 @click.option(
@@ -24,8 +28,12 @@ from irispbt.stage_names import STAGE_NAMES
     help="The model that gives the other stages for --stage, and the labels for --self-train.",
 )
 @click.option(
-    "--stage", "stages", type=click.Choice(STAGE_NAMES), multiple=True, help="Train only this stage. Repeatable."
+    "--closed",
+    multiple=True,
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="A data folder whose images without an iris are closed eyes. Repeatable.",
 )
+@click.option("--stage", "stages", type=click.Choice(STAGES), multiple=True, help="Train only this stage. Repeatable.")
 @click.option("--self-train", is_flag=True, help="Also learn from unlabelled eyes, as a first model segments them.")
 @click.option(
     "--rule",
@@ -42,7 +50,8 @@ def train(
     seed: int,
     name: str | None,
     base: Path | None,
-    stages: tuple[str, ...],
+    closed: tuple[Path, ...],
+    stages: tuple[Stage, ...],
     self_train: bool,
     rule: str,
 ) -> None:
@@ -60,18 +69,27 @@ def train(
 
     import cv2
 
-    from irispbt.datasets.folders import read_folders
+    from irispbt.datasets.folders import name_sources, read_folders
     from irispbt.model.file import load_model, save_model
     from irispbt.training.presets import PRESETS
-    from irispbt.training.rendering import render_samples
-    from irispbt.training.trainer import Settings, train_model
+    from irispbt.training.rendering import render_clutter, render_samples
+    from irispbt.training.trainer import TrainingOptions, train_model
 
     cv2.setNumThreads(1)  # the trainer's own threads fill the cores
     base_model = load_model(base) if base else None
-    settings = Settings(name or out.stem, PRESETS[preset], seed, rule == "carried", stages or STAGE_NAMES, self_train)
-    model = train_model(read_folders(folders) + render_samples(rendered, seed), settings, base_model)
-    save_model(model, out)
-    click.echo(f"Wrote {out}: {model.identity}")
+    sources = name_sources(folders + closed)
+    closed_sources = [source for source, folder in sources.items() if any(map(folder.samefile, closed))]
+    options = TrainingOptions(
+        name or out.stem, PRESETS[preset], seed, rule == "carried", stages or STAGES, self_train, closed_sources
+    )
+    model = train_model(
+        read_folders(folders + closed)
+        + render_samples(rendered, seed)
+        + render_clutter(rendered // _EYES_PER_CLUTTER, seed),
+        options,
+        base_model,
+    )
+    click.echo(f"Wrote {out}: {save_model(model, out).identity}")
 
 
 def _is_model(path: Path) -> bool:

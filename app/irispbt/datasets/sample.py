@@ -21,5 +21,6 @@ class Sample:
     mask: Mask | None = None
     pupil: Circle | None = None
     iris: Circle | None = None
+    """A rendered eye has one even when it is closed."""
     colour: Colour | None = None
     """None for a grey image."""

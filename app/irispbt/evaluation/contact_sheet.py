@@ -9,7 +9,7 @@ import numpy as np
 from irispbt.arrays import Grey
 from irispbt.errors import NoIrisError
 from irispbt.evaluation.figures import Segment, ask
-from irispbt.evaluation.verdicts import Verdict
+from irispbt.evaluation.image_scores import ImageScore
 from irispbt.outputs.overlay import draw_overlay
 
 _COLUMNS, _MOST_CASES = 6, 30
@@ -17,27 +17,27 @@ _WIDTH, _HEIGHT, _LINE = 320, 240, 18  # pixels
 _LABEL_COLOUR = (255, 0, 255)
 
 
-def worst_cases(verdicts: Sequence[Verdict]) -> list[Verdict]:
+def worst_cases(image_scores: Sequence[ImageScore]) -> list[ImageScore]:
     """Wrong answers, then refused eyes, then the lowest F1; without a label, the lowest confidence."""
 
-    def merit(verdict: Verdict) -> tuple[bool, bool, float]:
-        wrong = verdict.wrong or not verdict.sample.has_iris
-        return not wrong, verdict.refusal is None, (verdict.confidence or 0) if verdict.f1 is None else verdict.f1
+    def merit(scored: ImageScore) -> tuple[bool, bool, float]:
+        wrong = scored.wrong or not scored.sample.has_iris
+        return not wrong, scored.refusal is None, (scored.confidence or 0) if scored.f1 is None else scored.f1
 
-    rightly_refused = {verdict for verdict in verdicts if verdict.refusal and not verdict.sample.has_iris}
-    return sorted((verdict for verdict in verdicts if verdict not in rightly_refused), key=merit)[:_MOST_CASES]
+    rightly_refused = {scored for scored in image_scores if scored.refusal and not scored.sample.has_iris}
+    return sorted((scored for scored in image_scores if scored not in rightly_refused), key=merit)[:_MOST_CASES]
 
 
-def contact_sheet(cases: Sequence[Verdict], segment: Segment) -> Grey:
+def contact_sheet(cases: Sequence[ImageScore], segment: Segment) -> Grey:
     """An RGB picture of at least one case: each answer, with its label outlined in magenta."""
-    tiles = [_tile(verdict, segment) for verdict in cases]
+    tiles = [_tile(scored, segment) for scored in cases]
     tiles += [np.zeros_like(tiles[0])] * (-len(tiles) % _COLUMNS)
     return np.vstack([np.hstack(tiles[start : start + _COLUMNS]) for start in range(0, len(tiles), _COLUMNS)])
 
 
-def _tile(verdict: Verdict, segment: Segment) -> Grey:
-    sample = verdict.sample
-    answer = ask(segment, sample.grey)
+def _tile(scored: ImageScore, segment: Segment) -> Grey:
+    sample = scored.sample
+    answer = ask(segment, sample.grey, sample.colour)
     picture = np.dstack([sample.grey] * 3) if isinstance(answer, NoIrisError) else draw_overlay(sample.grey, answer)
     scale = min(_WIDTH / picture.shape[1], _HEIGHT / picture.shape[0])
     width, height = max(int(scale * picture.shape[1]), 1), max(int(scale * picture.shape[0]), 1)
@@ -48,20 +48,20 @@ def _tile(verdict: Verdict, segment: Segment) -> Grey:
     if label is not None:
         small = cv2.resize(label.astype(np.uint8), (width, height), interpolation=cv2.INTER_NEAREST_EXACT)
         cv2.drawContours(tile, cv2.findContours(small, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0], -1, _LABEL_COLOUR)
-    for line, text in enumerate((f"{sample.source}/{Path(sample.name).name}", _caption(verdict)), start=1):
+    for line, text in enumerate((f"{sample.source}/{Path(sample.name).name}", _caption(scored)), start=1):
         origin = (3, _HEIGHT + line * _LINE - 5)
         cv2.putText(tile, text, origin, cv2.FONT_HERSHEY_SIMPLEX, 0.42, (255, 255, 255), lineType=cv2.LINE_AA)
     return tile
 
 
-def _caption(verdict: Verdict) -> str:
-    if verdict.refusal:
-        return f"refused: {verdict.refusal}"
-    parts = [f"confidence {verdict.confidence:.2f}"]
-    if verdict.f1 is not None:
-        parts.append(f"F1 {100 * verdict.f1:.1f}")
-    if verdict.wrong or not verdict.sample.has_iris:
+def _caption(scored: ImageScore) -> str:
+    if scored.refusal:
+        return f"refused: {scored.refusal}"
+    parts = [f"confidence {scored.confidence:.2f}"]
+    if scored.f1 is not None:
+        parts.append(f"F1 {100 * scored.f1:.1f}")
+    if scored.wrong or not scored.sample.has_iris:
         parts.append("WRONG")
-    elif verdict.located is False:
+    elif scored.located is False:
         parts.append("not located")
     return ", ".join(parts)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from irispbt.arrays import Floats
-from irispbt.evaluation.verdicts import Verdict
+from irispbt.evaluation.image_scores import ImageScore
 from irispbt.training.precision import PRECISION
 
 _CONFIDENCE_EDGES = (0.2, 0.4, 0.6, 0.8, 0.9, 0.95, 0.99)  # finer where most answers fall
@@ -40,11 +40,11 @@ class ReliabilityBin:
         return middle - reach, middle + reach
 
 
-def reliability(verdicts: Sequence[Verdict]) -> list[ReliabilityBin]:
+def reliability(image_scores: Sequence[ImageScore]) -> list[ReliabilityBin]:
     """Answers that can be judged, grouped by confidence. Any answer to an image with no iris is wrong."""
-    judged = [v for v in verdicts if v.refusal is None and (v.wrong is not None or not v.sample.has_iris)]
-    confidence = np.array([verdict.confidence for verdict in judged], float)
-    right = np.array([verdict.sample.has_iris and not verdict.wrong for verdict in judged], bool)
+    judged = [v for v in image_scores if v.refusal is None and (v.wrong is not None or not v.sample.has_iris)]
+    confidence = np.array([scored.confidence for scored in judged], float)
+    right = np.array([scored.sample.has_iris and not scored.wrong for scored in judged], bool)
     groups = np.digitize(confidence, _CONFIDENCE_EDGES)
     members = (groups == group for group in np.unique(groups))
     return [ReliabilityBin(int(m.sum()), float(confidence[m].mean()), float(right[m].mean())) for m in members]

@@ -1,38 +1,41 @@
 """A folder's figures."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
+from typing import Protocol
 
 import numpy as np
 from tqdm import tqdm
 
-from irispbt.arrays import Grey
+from irispbt.arrays import Colour, Grey
 from irispbt.cpus import available_cpus
 from irispbt.datasets.sample import Sample
 from irispbt.errors import NoIrisError
+from irispbt.evaluation.image_scores import ImageScore, Outcome, score_image
 from irispbt.evaluation.recognition import NO_CODE, Code, can_match, iris_code, recognition
-from irispbt.evaluation.verdicts import Answer, Verdict, judge
 from irispbt.segmentation.result import Segmentation
 
-Segment = Callable[[Grey], Segmentation]
+_MEANS = ("located", "iris_located", "wrong", "f1", "e1", "region_f1", "geometry_f1")
 
-_MEANS = ("located", "wrong", "f1", "e1", "region_f1", "geometry_f1")
+
+class Segment(Protocol):
+    def __call__(self, grey: Grey, *, colour: Colour | None) -> Segmentation: ...
 
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    verdicts: list[Verdict]
+    image_scores: list[ImageScore]
     figures: dict[str, float]
     """In %, but for `images` and `d_prime`. A figure that the labels do not allow is absent."""
     refusals: dict[str, int]
     """Counts of images, by reason."""
 
 
-def ask(segment: Segment, grey: Grey) -> Answer:
+def ask(segment: Segment, grey: Grey, colour: Colour | None = None) -> Outcome:
     try:
-        return segment(grey)
+        return segment(grey, colour=colour)
     except NoIrisError as refusal:
         return refusal
 
@@ -41,27 +44,29 @@ def evaluate_samples(samples: Sequence[Sample], segment: Segment) -> Evaluation:
     eyes = [(sample.subject, sample.eye) for sample in samples if sample.has_iris]
     matching = can_match(eyes)
 
-    def assess(sample: Sample) -> tuple[Verdict, Code]:
-        answer = ask(segment, sample.grey)
+    def assess(sample: Sample) -> tuple[ImageScore, Code]:
+        answer = ask(segment, sample.grey, sample.colour)
         if matching and isinstance(answer, Segmentation):
-            return judge(sample, answer), iris_code(sample.grey, answer.pupil, answer.iris, answer.mask)
-        return judge(sample, answer), NO_CODE
+            return score_image(sample, answer), iris_code(sample.grey, answer.pupil, answer.iris, answer.mask)
+        return score_image(sample, answer), NO_CODE
 
     with ThreadPoolExecutor(available_cpus()) as pool:
         assessed = list(tqdm(pool.map(assess, samples), total=len(samples), unit="image", leave=False, disable=None))
-    verdicts = [verdict for verdict, _ in assessed]
-    figures = _summarise(verdicts)
+    image_scores = [scored for scored, _ in assessed]
+    figures = _summarise(image_scores)
     if matching:
-        figures |= asdict(recognition([code for verdict, code in assessed if verdict.sample.has_iris], eyes))
-    refusals = Counter(str(verdict.refusal) for verdict in verdicts if verdict.refusal)
+        figures |= asdict(recognition([code for scored, code in assessed if scored.sample.has_iris], eyes))
+    refusals = Counter(str(scored.refusal) for scored in image_scores if scored.refusal)
     return Evaluation(
-        verdicts, {name: round(value, 2) for name, value in figures.items()}, dict(refusals.most_common())
+        image_scores, {name: round(value, 2) for name, value in figures.items()}, dict(refusals.most_common())
     )
 
 
-def _summarise(verdicts: Sequence[Verdict]) -> dict[str, float]:
-    shares = {"answered": [float(verdict.refusal is None) for verdict in verdicts]}
+def _summarise(image_scores: Sequence[ImageScore]) -> dict[str, float]:
+    shares = {"answered": [float(scored.refusal is None) for scored in image_scores]}
     for name in _MEANS:
-        shares[name] = [value for verdict in verdicts if (value := getattr(verdict, name)) is not None]
+        shares[name] = [value for scored in image_scores if (value := getattr(scored, name)) is not None]
     shares["f1_worst5"] = sorted(shares["f1"])[: len(shares["f1"]) // 20]
-    return {"images": len(verdicts)} | {name: float(100 * np.mean(values)) for name, values in shares.items() if values}
+    return {"images": len(image_scores)} | {
+        name: float(100 * np.mean(values)) for name, values in shares.items() if values
+    }

@@ -8,10 +8,10 @@ from pathlib import Path
 from irispbt import ledger
 from irispbt.evaluation.contact_sheet import contact_sheet, worst_cases
 from irispbt.evaluation.curves import Curve, reliability
+from irispbt.evaluation.image_scores import ImageScore
 from irispbt.evaluation.plots import plot_precision_recall, plot_reliability
-from irispbt.evaluation.verdicts import Verdict
 from irispbt.formats.images import encode_png
-from irispbt.model.file import Model
+from irispbt.model.forests import Model
 from irispbt.segmentation.pipeline import segment
 from irispbt.training.edge_scores import edge_scores
 from irispbt.training.precision import PRECISION, precision_recall
@@ -19,10 +19,10 @@ from irispbt.training.precision import PRECISION, precision_recall
 _LEDGER = ".pictures.jsonl"
 
 
-def write_pictures(verdicts: Sequence[Verdict], model: Model, folder: Path) -> list[str]:
+def write_pictures(image_scores: Sequence[ImageScore], model: Model, folder: Path) -> list[str]:
     """Writes each picture that the labels allow, and returns a line about each."""
     paths = [folder / f"{name}.png" for name in ("precision-recall", "reliability", "worst-cases")]
-    lines = _clear_earlier(paths, folder) + _draw(verdicts, model, *paths)
+    lines = _clear_earlier(paths, folder) + _draw(image_scores, model, *paths)
     written = [path for path in paths if path.exists()]
     checksums = {path.stem: ledger.checksum(path.read_bytes()) for path in written}
     ledger.append_lines(
@@ -44,19 +44,19 @@ def _clear_earlier(paths: list[Path], folder: Path) -> list[str]:
     return []
 
 
-def _draw(verdicts: Sequence[Verdict], model: Model, edges: Path, calibration: Path, sheet: Path) -> list[str]:
+def _draw(image_scores: Sequence[ImageScore], model: Model, edges: Path, calibration: Path, sheet: Path) -> list[str]:
     lines = []
-    scored = edge_scores([verdict.sample for verdict in verdicts], model)
+    scored = edge_scores([scored.sample for scored in image_scores], model)
     if curves := {
         tree: Curve(*precision_recall(scores, truth)[1:]) for tree, (scores, truth) in scored.items() if truth.any()
     }:
         plot_precision_recall(curves, edges)
         recalls = ", ".join(f"{tree} {curve.precise_recall:.1%}" for tree, curve in curves.items())
         lines.append(f"{edges}: recall at {PRECISION:.0%} precision is {recalls}")
-    if bins := reliability(verdicts):
+    if bins := reliability(image_scores):
         plot_reliability(bins, calibration)
         lines.append(f"{calibration}: {sum(group.answers for group in bins)} answers")
-    if cases := worst_cases(verdicts):
+    if cases := worst_cases(image_scores):
         sheet.write_bytes(encode_png(contact_sheet(cases, partial(segment, model=model))))
         lines.append(f"{sheet}: the worst {len(cases)} images")
     return lines

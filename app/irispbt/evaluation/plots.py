@@ -7,12 +7,13 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from irispbt.evaluation.curves import Curve, ReliabilityBin
+from irispbt.model.names import EdgeStage
 from irispbt.training.precision import PRECISION
 
 _PAPER_RECALL = 0.6
 
 
-def plot_precision_recall(curves: Mapping[str, Curve], path: Path) -> None:
+def plot_precision_recall(curves: Mapping[EdgeStage, Curve], path: Path) -> None:
     figure = Figure(figsize=(6.4, 4.4), layout="constrained")
     axes = figure.add_subplot(title="Edge trees", xlabel="Recall, %", ylabel="Precision, %", xlim=(0, 100.5))
     for name, curve in curves.items():

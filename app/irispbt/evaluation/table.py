@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from irispbt.evaluation.figures import Evaluation
 
-_COLUMNS = "images answered located wrong f1 f1_worst5 region_f1 geometry_f1 e1 eer d_prime"
+_COLUMNS = "images answered located iris_located wrong f1 f1_worst5 region_f1 geometry_f1 e1 eer d_prime"
 
 
 def figures_table(evaluations: Mapping[str, Evaluation]) -> str:

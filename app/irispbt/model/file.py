@@ -1,4 +1,4 @@
-"""A trained model and its file: a NumPy archive of fixed-width arrays, with a JSON header and no pickle."""
+"""A model's file: a NumPy archive of fixed-width arrays, with a JSON header and no pickle."""
 
 import hashlib
 import io
@@ -7,64 +7,45 @@ import os
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
-from functools import cached_property
+from dataclasses import asdict, fields, replace
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from pydantic import TypeAdapter, ValidationError
 
-from irispbt.arrays import Floats
 from irispbt.errors import ModelError
-from irispbt.pbt.tree import Tree, check_tree
-from irispbt.segmentation import detector, eyelids, limbus, occluders, pupil, region
-from irispbt.segmentation.confidence import SIGNS
-from irispbt.stage_names import EDGE_TREES
+from irispbt.model import format_2
+from irispbt.model.description import Description
+from irispbt.model.forests import Forest, Model, check_model
+from irispbt.pbt.tree import Tree
 
-FORMAT = 2
+FORMAT = 3
 BUNDLED_MODEL = Path(str(files("irispbt.models"))) / "iris.npz"
-WINDOWS = {
-    "detector": detector.WINDOW,
-    "pupil": pupil.WINDOW,
-    "limbus": limbus.WINDOW,
-    "eyelid": eyelids.WINDOW,
-    "region": region.WINDOW,
-    "occluder": occluders.WINDOW,
-}
 _ARRAYS = [field.name for field in fields(Tree) if field.name != "carries_margin"]
+_DESCRIPTION = TypeAdapter(Description)
 
 
-@dataclass(frozen=True, eq=False)
-class Model:
-    name: str
-    trees: Mapping[str, Tree]
-    thresholds: Mapping[str, float]
-    """For each edge tree, the probability above which 99% of held-out candidates were true edges."""
-    confidence_weights: Floats
-
-    @cached_property
-    def digest(self) -> str:
-        """SHA-256 of the whole content."""
-        return _digest(self)
-
-    @property
-    def identity(self) -> str:
-        return f"{self.name} {self.digest[:12]}"
-
-
-def save_model(model: Model, path: Path) -> None:
-    """Replace the file in one step, so that a failure leaves the old one whole."""
-    header = json.dumps(_header(model) | {"sha256": model.digest})
-    members: dict[str, Any] = {"header": np.array(header), **_arrays(model)}
+def save_model(model: Model, path: Path) -> Model:
+    """Replace the file in one step, so that a failure leaves the old one whole. Returns the model with its digest."""
+    header: dict[str, Any] = {"format": FORMAT, "name": model.name, "forests": {}}
+    arrays: dict[str, Any] = {}
+    for kind, forest in (("grey", model.grey), ("colour", model.colour)):
+        if forest:
+            margins = {stage: tree.carries_margin for stage, tree in forest.trees.items()}
+            header["forests"][kind] = {"description": asdict(forest.description), "carries_margin": margins}
+            for stage, tree in forest.trees.items():
+                arrays |= {f"{kind}_{stage}_{name}": getattr(tree, name) for name in _ARRAYS}
+    digest = _digest(header, arrays)
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".irispbt-") as scratch:
         draft = Path(scratch, path.name)
         with draft.open("wb") as file:
-            np.savez_compressed(file, **members)
+            np.savez_compressed(file, header=np.array(json.dumps(header | {"sha256": digest})), **arrays)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
+    return replace(model, digest=digest)
 
 
 def load_model(path: str | os.PathLike[str] = BUNDLED_MODEL) -> Model:
@@ -72,15 +53,23 @@ def load_model(path: str | os.PathLike[str] = BUNDLED_MODEL) -> Model:
     try:
         with zipfile.ZipFile(path) as archive:
             arrays = {Path(name).stem: _read_array(archive, name) for name in archive.namelist()}
-        header = json.loads(arrays["header"].item())
-        if header["format"] != FORMAT:
-            raise ModelError(f"The model {path} has format {header['format']!r}, not {FORMAT}. Upgrade irispbt.")
-        model = _assemble(header, arrays)
-        if _digest(model) != header["sha256"]:
+        header = json.loads(arrays.pop("header").item())
+        if header["format"] not in (2, FORMAT):
+            raise ModelError(f"The model {path} has format {header['format']!r}, not 2 or {FORMAT}. Upgrade irispbt.")
+        if (digest := header.pop("sha256")) != _digest(header, arrays):
             raise ValueError("its content does not match its checksum")
-        _check(model)
+        if header["format"] == 2:
+            header, arrays = format_2.as_format_3(header, arrays)
+        forests = {kind: _assemble(kind, entry, arrays) for kind, entry in header["forests"].items()}
+        check_model(model := Model(str(header["name"]), **forests, digest=digest))
     except OSError as error:
         raise ModelError(f"The model {path} cannot be read: {error.strerror or error}.") from error
+    except ValidationError as error:  # its checksum was right, so this is how it was written
+        fault = error.errors()[0]
+        raise ModelError(
+            f"The model {path} asks for what this version cannot do ({'.'.join(map(str, fault['loc']))}: "
+            f"{fault['msg']}). Upgrade irispbt."
+        ) from error
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, LookupError, TypeError) as error:
         raise ModelError(f"The model {path} is damaged, or is not an irispbt model ({error}).") from error
     return model
@@ -91,43 +80,16 @@ def _read_array(archive: zipfile.ZipFile, name: str) -> Any:
     return np.lib.format.read_array(io.BytesIO(archive.read(name)), allow_pickle=False)
 
 
-def _digest(model: Model) -> str:
-    content = hashlib.sha256(json.dumps(_header(model), sort_keys=True).encode())
-    for name, array in sorted(_arrays(model).items()):
+def _digest(header: dict[str, Any], arrays: dict[str, Any]) -> str:
+    content = hashlib.sha256(json.dumps(header, sort_keys=True).encode())
+    for name, array in sorted(arrays.items()):
         content.update(name.encode() + array.tobytes())
     return content.hexdigest()
 
 
-def _header(model: Model) -> dict[str, Any]:
-    return {
-        "format": FORMAT,
-        "name": model.name,
-        "thresholds": dict(model.thresholds),
-        "confidence_weights": model.confidence_weights.tolist(),
-        "carries_margin": {stage: tree.carries_margin for stage, tree in model.trees.items()},
-    }
-
-
-def _arrays(model: Model) -> dict[str, Any]:
-    return {f"{stage}_{name}": getattr(tree, name) for stage, tree in model.trees.items() for name in _ARRAYS}
-
-
-def _assemble(header: dict[str, Any], arrays: dict[str, Any]) -> Model:
+def _assemble(kind: str, entry: dict[str, Any], arrays: dict[str, Any]) -> Forest:
     trees = {
-        stage: Tree(
-            **{name: arrays[f"{stage}_{name}"] for name in _ARRAYS},
-            carries_margin=bool(header["carries_margin"][stage]),
-        )
-        for stage in WINDOWS
+        stage: Tree(**{name: arrays[f"{kind}_{stage}_{name}"] for name in _ARRAYS}, carries_margin=bool(carries))
+        for stage, carries in entry["carries_margin"].items()
     }
-    thresholds = {stage: float(header["thresholds"][stage]) for stage in EDGE_TREES}
-    return Model(str(header["name"]), trees, thresholds, np.array(header["confidence_weights"], np.float64))
-
-
-def _check(model: Model) -> None:
-    for stage, window in WINDOWS.items():
-        check_tree(model.trees[stage], window.plane_count, window.reach)
-    if model.confidence_weights.shape != (SIGNS,) or not np.isfinite(model.confidence_weights).all():
-        raise ValueError("its confidence weights are not valid")
-    if not all(0 <= threshold <= 1 for threshold in model.thresholds.values()):
-        raise ValueError("a threshold is not between 0 and 1")
+    return Forest(_DESCRIPTION.validate_python(entry["description"]), trees)

@@ -12,6 +12,7 @@ from irispbt.pbt.planes import ORIENTATIONS, Window
 
 POOL_SIZE = 15_000
 _HOG_SHARE, _CONTEXT_SHARE = 0.25, 0.08
+_PICTURE_SHARE = 0.3  # of the Haar features
 _NOTHING = (layout.ZERO, 0, 0)
 
 Boxes = NDArray[np.int16]
@@ -68,6 +69,8 @@ def _haar(window: Window, rng: np.random.Generator) -> tuple[Box, Box]:
     sizes = [layout.PIXEL, layout.BOX_3X3, layout.BOX_3X3]
     if window.large_boxes:
         sizes += [layout.BOX_3X9, layout.BOX_3X9, layout.BOX_9X3, layout.BOX_9X9]
+    if window.pictures and rng.random() < _PICTURE_SHARE:
+        sizes = list(range(window.first_context, window.first_context + window.pictures))
     plane, other_plane = (sizes[index] for index in rng.integers(len(sizes), size=2))
     (dy, dx), (step_y, step_x) = _offset(window, rng), _offset(window, rng)
     partners = [

@@ -13,6 +13,11 @@ from irispbt.compiled import kernel, subroutine
 TOP = 127
 ZERO, PIXEL, BOX_3X3, SMALL_CELLS, BOX_3X9, BOX_9X3, BOX_9X9, LARGE_CELLS = 0, 1, 2, 3, 7, 8, 9, 10
 ORIENTATIONS = 4
+SMALL_PLANES = ("zero", "pixel", "box_3x3", "cell_3x3_0", "cell_3x3_45", "cell_3x3_90", "cell_3x3_135")
+LARGE_PLANES = (
+    *SMALL_PLANES,
+    *("box_3x9", "box_9x3", "box_9x9", "cell_9x9_0", "cell_9x9_45", "cell_9x9_90", "cell_9x9_135"),
+)
 
 
 @dataclass(frozen=True)
@@ -25,10 +30,12 @@ class Window:
     """Whether there are boxes and cells 9 pixels long, or only 3."""
     context: int = 0
     """Further planes, which the caller fills."""
+    pictures: int = 0
+    """How many of those, from the first, show the scene as the boxes do, and so deserve as many features."""
 
     @property
     def first_context(self) -> int:
-        return LARGE_CELLS + ORIENTATIONS if self.large_boxes else SMALL_CELLS + ORIENTATIONS
+        return len(LARGE_PLANES if self.large_boxes else SMALL_PLANES)
 
     @property
     def plane_count(self) -> int:

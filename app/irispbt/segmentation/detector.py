@@ -1,31 +1,24 @@
 """Stage 1: a cascade of AdaBoost classifiers finds the pupil's centre and the iris's rough size."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 import numpy as np
 
-from irispbt.arrays import Floats, Mask, Planes, Scores
+from irispbt.arrays import Floats, Scores
 from irispbt.compiled import kernel
 from irispbt.geometry import Circle, overlaps
+from irispbt.model.description import AtlasView
+from irispbt.model.forests import Forest
 from irispbt.pbt.inference import probabilities
-from irispbt.pbt.planes import Window, build_planes
 from irispbt.pbt.tree import Tree
-from irispbt.segmentation.pyramid import Grid, Pyramid
-from irispbt.segmentation.tones import tone_curve
+from irispbt.segmentation.views.atlas import lay_out_atlas, smallest_radius
+from irispbt.segmentation.views.pyramid import Pyramid
 
-WINDOW = Window(reach=9, large_boxes=False)
-IRIS_RADIUS = 5.5
-"""In samples, at the scale that fits."""
-SCALE_STEP = 2 ** (1 / 3)
-SMALLEST_SEEN = 14.0
-"""Pixels of iris radius. Less than is answered, so that the refusal can say `too_small`."""
-_LEAST_SHARE_OF_LONG_SIDE, _MOST_SHARE_OF_SHORT_SIDE = 1 / 23, 0.85
 _LEAST_PROBABILITY = 0.05
 _PLAIN_STRENGTH = 5.0
-_LEAST_STRENGTHS = -1.0, 3.0, 4.0
-"""Of the best, second and third candidates: a weaker one is not worth the later stages' time."""
+_ONE_EYE = 0.5, 0.7 * math.log(2)  # iris radii apart, and log ratio of radii, within which windows are pooled
 
 
 @dataclass(frozen=True)
@@ -38,83 +31,49 @@ class Detection(Circle):
     """Whether it overlaps a stronger detection, and so is likely a part of that eye."""
 
 
-@dataclass(frozen=True, eq=False)
-class Atlas:
-    """Every scale of an image side by side on one canvas, so that its planes are built and asked once."""
-
-    tiles: list[tuple[Grid, tuple[slice, slice]]]
-    wanted: Mask
-    windows: Scores
-    """(rows, columns, 3): the x, y and iris radius in the image that each canvas pixel stands for."""
-
-
-def smallest_radius(height: int, width: int) -> float:
-    return max(SMALLEST_SEEN, max(height, width) * _LEAST_SHARE_OF_LONG_SIDE)
-
-
-@lru_cache(maxsize=16)
-def lay_out_atlas(height: int, width: int, radius: float, most: float = math.inf) -> Atlas | None:
-    """For irises from `radius` to `most`. None if no such iris fits the image."""
-    grids, pad = [], WINDOW.reach
-    while radius <= min(most, _MOST_SHARE_OF_SHORT_SIDE * min(height, width)):
-        step = radius / IRIS_RADIUS
-        shape = round(height / step) + 2 * pad, round(width / step) + 2 * pad
-        grids.append(Grid.centred((width - 1) / 2, (height - 1) / 2, step, shape))
-        radius *= SCALE_STEP
-    if not grids:
-        return None
-    canvas_width = sum(grid.shape[1] for grid in grids[:2])
-    tiles, top, left, bottom = [], 0, 0, 0
-    for grid in grids:
-        if left + grid.shape[1] > canvas_width:
-            top, left = bottom, 0
-        tiles.append((grid, (slice(top, top + grid.shape[0]), slice(left, left + grid.shape[1]))))
-        left, bottom = left + grid.shape[1], max(bottom, top + grid.shape[0])
-    wanted, windows = np.zeros((bottom, canvas_width), bool), np.ones((bottom, canvas_width, 3), np.float32)
-    for grid, place in tiles:
-        wanted[place][pad:-pad, pad:-pad] = True
-        windows[place][..., 0] = grid.left + grid.step * np.arange(grid.shape[1])
-        windows[place][..., 1] = grid.top + grid.step * np.arange(grid.shape[0])[:, None]
-        windows[place][..., 2] = grid.step * IRIS_RADIUS
-    return Atlas(tiles, wanted, windows)
-
-
-def atlas_planes(pyramid: Pyramid, atlas: Atlas) -> Planes:
-    canvas = np.zeros(atlas.wanted.shape, np.uint8)
-    for grid, place in atlas.tiles:
-        pyramid.sample(grid, out=canvas[place])
-    (rows, columns), pad = atlas.tiles[0][0].shape, WINDOW.reach
-    return build_planes(canvas, tone_curve(canvas, pad, rows - pad, pad, columns - pad), WINDOW)
-
-
-def detect(pyramid: Pyramid, cascade: Tree) -> list[Detection]:
+def detect(pyramid: Pyramid, forest: Forest) -> Iterator[list[Detection]]:
     """The best few separate candidates, strongest first.
 
-    The finest octave is three quarters of the work, so it is searched only if the others show no plain iris.
+    The finest octave is three quarters of the work. If the others show a plain iris, it waits for a second list.
     """
-    smallest = smallest_radius(pyramid.height, pyramid.width)
-    hits = _search(pyramid, cascade, 2 * smallest, math.inf)
-    found = _detections(hits)
-    if found and found[0].strength > _PLAIN_STRENGTH and found[0].radius > 2 * smallest * SCALE_STEP:
-        return found
-    return _detections(np.concatenate([hits, _search(pyramid, cascade, smallest, 1.99 * smallest)]))
+    view, cascade = forest.description.views.detector, forest.trees["detector"]
+    smallest, least = smallest_radius(pyramid.height, pyramid.width), forest.description.search.least_strengths
+    hits = _search(pyramid, view, cascade, 2 * smallest, math.inf)
+    found = _detections(hits, least)
+    if (
+        found
+        and found[0].strength > _PLAIN_STRENGTH
+        and found[0].radius > 2 ** (1 + 1 / view.scales_per_octave) * smallest
+    ):
+        yield found
+        hits = hits[:0]
+    yield _detections(np.concatenate([hits, _search(pyramid, view, cascade, smallest, 1.99 * smallest)]), least)
 
 
-def _search(pyramid: Pyramid, cascade: Tree, least: float, most: float) -> Scores:
+def find_closed_eye(pyramid: Pyramid, forest: Forest) -> Detection | None:
+    """The window that looks most like a closed or narrow eye, by a cascade of its own."""
+    view, cascade = forest.description.views.closed_eye, forest.trees.get("closed_eye")
+    if view is None or cascade is None:
+        return None
+    hits = _search(pyramid, view, cascade, smallest_radius(pyramid.height, pyramid.width), math.inf)
+    return next(iter(_detections(hits, (-math.inf,))), None)
+
+
+def _search(pyramid: Pyramid, view: AtlasView, cascade: Tree, least: float, most: float) -> Scores:
     """x, y, radius and probability of each window that gets through the cascade."""
-    atlas = lay_out_atlas(pyramid.height, pyramid.width, least, most)
+    atlas = lay_out_atlas(view, pyramid.height, pyramid.width, least, most)
     if atlas is None:
         return np.zeros((0, 4), np.float32)
-    scores = probabilities(cascade, atlas_planes(pyramid, atlas), atlas.wanted).ravel()
+    scores = probabilities(cascade, atlas.planes(pyramid), atlas.wanted).ravel()
     places = np.flatnonzero(scores > _LEAST_PROBABILITY)
     return np.column_stack([atlas.windows.reshape(-1, 3)[places], scores[places]])
 
 
-def _detections(hits: Scores) -> list[Detection]:
-    clusters = np.zeros((len(_LEAST_STRENGTHS), 4))
+def _detections(hits: Scores, least_strengths: tuple[float, ...]) -> list[Detection]:
+    clusters = np.zeros((len(least_strengths), 4))
     count = _cluster(hits, hits[:, 3].copy(), clusters)
     ranked = sorted((Detection(*cluster) for cluster in clusters[:count].tolist()), key=lambda found: -found.strength)
-    kept = [found for found, least in zip(ranked, _LEAST_STRENGTHS, strict=False) if found.strength > least]
+    kept = [found for found, least in zip(ranked, least_strengths, strict=False) if found.strength > least]
     return [
         replace(found, outranked=True) if any(overlaps(found, stronger) for stronger in kept[:rank]) else found
         for rank, found in enumerate(kept)
@@ -135,7 +94,7 @@ def _cluster(windows: Scores, scores: Scores, clusters: Floats) -> int:
         for index in range(len(scores)):
             distance = math.hypot(windows[index, 0] - x, windows[index, 1] - y) / radius
             scale = math.log(windows[index, 2] / radius)
-            if distance < 0.5 and abs(scale) < 2.1 * math.log(SCALE_STEP):
+            if distance < _ONE_EYE[0] and abs(scale) < _ONE_EYE[1]:
                 odds = scores[index] / (1.0001 - scores[index])
                 weight = math.sqrt(odds)
                 sum_x, sum_y = sum_x + weight * windows[index, 0], sum_y + weight * windows[index, 1]

@@ -5,41 +5,40 @@ import numpy as np
 from irispbt.arrays import Mask, Planes
 from irispbt.compiled import kernel
 from irispbt.geometry import Circle
-from irispbt.pbt.planes import BOX_3X3, TOP, Window
-from irispbt.pbt.tree import Tree
-from irispbt.segmentation.polar import PAD, POSITION_PLANES, Strip, StripLayout
-from irispbt.segmentation.pyramid import Pyramid
-from irispbt.segmentation.ray_context import RAY_PLANES, add_other_rays
-from irispbt.segmentation.rings import Ring, RingRules, fit_ring
+from irispbt.model.forests import Forest
+from irispbt.pbt.inference import probabilities
+from irispbt.pbt.planes import TOP
+from irispbt.segmentation.fitting.peaks import edge_points, promising_rows
+from irispbt.segmentation.fitting.rings import RingPoints, RingRules
+from irispbt.segmentation.views.polar import Strip, build_strip
+from irispbt.segmentation.views.pyramid import Pyramid
 
-WINDOW = Window(reach=PAD, large_boxes=True, context=POSITION_PLANES + RAY_PLANES + 1)
-LAYOUT = StripLayout(rows_per_radius=32, first_row=20, last_row=48, toned_rows=range(4, PAD + 29), window=WINDOW)
 # Lids often leave only the two sides, which say little about the centre's height or the roundness.
 RULES = RingRules(tolerance=0.08, furthest_centre=0.35, pull_to_origin=0.7, pull_to_round=0.3)
 DILATIONS = 0.09, 0.85
 """The least and most pupil radius, in iris radii."""
-_DILATION = WINDOW.plane_count - 1
 _HALF_STEP = 2  # rows
 
 
-def limbus_strip(pyramid: Pyramid, pupil: Circle, rough_radius: float) -> Strip:
-    origin = Circle(pupil.x, pupil.y, rough_radius)
-    planes = LAYOUT.planes(pyramid, origin)
-    add_other_rays(planes, WINDOW.first_context + POSITION_PLANES)
-    planes[_DILATION] = np.minimum(TOP * pupil.radius / rough_radius / LAYOUT.distances, TOP).astype(np.int8)[:, None]
-    return Strip(LAYOUT, origin, planes, _step_peaks)
+def limbus_points(pyramid: Pyramid, origin: Circle, forest: Forest, pupil_radius: float = 0) -> RingPoints:
+    """The candidates that the tree does not dismiss. `origin` has the iris's rough radius."""
+    strip = build_strip(forest.description.views.limbus, pyramid, origin, pupil_radius)
+    layout = strip.layout
+    scores = probabilities(forest.trees["limbus"], strip.stack.planes, layout.inside)
+    rows = promising_rows(scores)
+    return RingPoints(origin, *edge_points(scores, rows, step_peaks(strip), layout.angles, layout.distances))
 
 
-def find_limbus(pyramid: Pyramid, pupil: Circle, rough_radius: float, tree: Tree, sure: float) -> Ring | None:
-    return fit_ring(limbus_strip(pyramid, pupil, rough_radius).edge_points(tree), RULES, sure)
+def step_peaks(strip: Strip) -> Mask:
+    """Where the rise in grey along a ray peaks, within the range that the pupil's size allows."""
+    return _step_peaks(strip.stack["box_3x3"], strip.dilations, strip.layout.view.reach)
 
 
 @kernel
-def _step_peaks(planes: Planes, _rows: Mask) -> Mask:
-    """Where the rise in grey along a ray peaks, within the range that the pupil's size allows."""
-    smooth, peaks = planes[BOX_3X3], np.zeros(planes.shape[1:], np.bool_)
-    for row in range(PAD, len(smooth) - PAD):
-        if DILATIONS[0] * TOP < planes[_DILATION, row, 0] < DILATIONS[1] * TOP:
+def _step_peaks(smooth: Planes, dilations: Planes, pad: int) -> Mask:
+    peaks = np.zeros(smooth.shape, np.bool_)
+    for row in range(pad, len(smooth) - pad):
+        if dilations[row] == 0 or DILATIONS[0] * TOP < dilations[row] < DILATIONS[1] * TOP:
             for column in range(smooth.shape[1]):
                 before = smooth[row - 1 + _HALF_STEP, column] - smooth[row - 1 - _HALF_STEP, column]
                 step = smooth[row + _HALF_STEP, column] - smooth[row - _HALF_STEP, column]

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from irispbt.arrays import Grey, Mask
-from irispbt.segmentation.pyramid import Grid
 from irispbt.segmentation.region import ON_IRIS
+from irispbt.segmentation.views.pyramid import Grid
 
 _OCCLUDED = 90
 """Of 255. Under a half, because a lash left in a template costs more than a little texture left out."""

@@ -5,15 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from irispbt.arrays import Floats, Grey, Mask, Planes
+from irispbt.arrays import Floats, Grey, Mask
 from irispbt.compiled import kernel
 from irispbt.geometry import Boundary, Circle, Eyelids
-from irispbt.segmentation import frame as layout
 from irispbt.segmentation import limbus, pupil
-from irispbt.segmentation.frame import RADIUS, SIDE, Frame
-from irispbt.segmentation.parabolas import fit_lids
+from irispbt.segmentation.fitting.parabolas import fit_lids
+from irispbt.segmentation.fitting.rings import RingPoints, fit_ring, fit_ring_like
 from irispbt.segmentation.region import ON_IRIS
-from irispbt.segmentation.rings import RingPoints, fit_ring
+from irispbt.segmentation.views.frame import Frame
 
 RAYS = 80
 _ANGLES = np.linspace(0, 2 * np.pi, RAYS, endpoint=False)
@@ -21,9 +20,9 @@ _COS, _SIN = np.cos(_ANGLES), np.sin(_ANGLES)
 _PUPIL_RULES = replace(pupil.RULES, tolerance=0.25)  # the whole outline counts, however far from round
 _LIMBUS_RULES = replace(limbus.RULES, pull_to_origin=0.3)  # these points are surer than the strip's
 _HALF = ON_IRIS + 0.5
-_CLEAR_OF_LIDS = layout.distance_value(0.06)
-_NEAR_LIMBUS = layout.distance_value(0.14)
-_CLEAR_OF_LIMBUS = 0.025  # iris radii
+_CLEAR_OF_LIDS = 0.06  # iris radii, as are the next two
+_NEAR_LIMBUS = 0.14
+_CLEAR_OF_LIMBUS = 0.025
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,12 +33,16 @@ class Shapes:
     pupil_outline: Floats
 
 
-def fit_outline(frame: Frame, region: Grey, first_pupil: Boundary) -> Shapes | None:
-    origin = Circle(first_pupil.x, first_pupil.y, frame.iris.radius)
+def fit_outline(frame: Frame, region: Grey) -> Shapes | None:
+    origin = Circle(frame.pupil.x, frame.pupil.y, frame.iris.radius)
     column, row = frame.grid.place(origin.x, origin.y)
-    inner, outer, inner_open, outer_open = _trace(region, frame.in_image, frame.planes, column, row)
+    stack, value = frame.stack, frame.distance_value
+    clear_of_lids = np.minimum(stack["under_upper_lid"], stack["over_lower_lid"]) >= value(_CLEAR_OF_LIDS)
+    near_limbus = stack["inside_limbus"] <= value(_NEAR_LIMBUS)
+    traced = _trace(region, frame.in_image, clear_of_lids, near_limbus, column, row, frame.view.iris_radius)
+    inner, outer, inner_open, outer_open = traced
     pupil_ring = fit_ring(RingPoints(origin, _ANGLES, inner, inner_open), _PUPIL_RULES)
-    limbus_ring = fit_ring(RingPoints(origin, _ANGLES, outer, outer_open), _LIMBUS_RULES)
+    limbus_ring = fit_ring_like(frame.limbus.shape, RingPoints(origin, _ANGLES, outer, outer_open), _LIMBUS_RULES)
     if pupil_ring is None:
         return None
     found, iris = pupil_ring.boundary, limbus_ring.boundary if limbus_ring else frame.iris
@@ -79,7 +82,9 @@ def _bridged(distances: Floats, is_open: Floats, left: float, top: float, scale:
 
 
 @kernel
-def _trace(region: Grey, in_image: Mask, planes: Planes, column: float, row: float) -> Floats:
+def _trace(
+    region: Grey, in_image: Mask, clear_of_lids: Mask, near_limbus: Mask, column: float, row: float, radius: int
+) -> Floats:
     """Where each ray first enters the region and last leaves it, in iris radii, and for each, 1 if no lid is there.
 
     The distance is 0 where a ray has no such point, or meets the image's edge there.
@@ -88,10 +93,10 @@ def _trace(region: Grey, in_image: Mask, planes: Planes, column: float, row: flo
     distances, is_open = traced[:2], traced[2:]
     for ray in range(RAYS):
         previous = 0.0
-        for step in range(2, round(1.6 * RADIUS)):
+        for step in range(2, round(1.6 * radius)):
             x, y = column + step * _COS[ray], row + step * _SIN[ray]
             left, top = math.floor(x), math.floor(y)
-            if not (2 <= left < SIDE - 3 and 2 <= top < SIDE - 3):
+            if not (2 <= left < len(region) - 3 and 2 <= top < len(region) - 3):
                 break
             across, down = x - left, y - top
             value = (1 - down) * ((1 - across) * region[top, left] + across * region[top, left + 1]) + down * (
@@ -100,9 +105,7 @@ def _trace(region: Grey, in_image: Mask, planes: Planes, column: float, row: flo
             leaves = previous > _HALF >= value
             if leaves or (value > _HALF >= previous and distances[0, ray] == 0):
                 end, seen = int(leaves), in_image[top - 1, left - 1] and in_image[top + 2, left + 2]
-                distances[end, ray] = (step - (value - _HALF) / (value - previous)) / RADIUS if seen else 0.0
-                to_lid = min(planes[layout.UNDER_UPPER, top, left], planes[layout.OVER_LOWER, top, left])
-                is_strange = leaves and planes[layout.INSIDE_LIMBUS, top, left] > _NEAR_LIMBUS
-                is_open[end, ray] = seen and to_lid >= _CLEAR_OF_LIDS and not is_strange
+                distances[end, ray] = (step - (value - _HALF) / (value - previous)) / radius if seen else 0.0
+                is_open[end, ray] = seen and clear_of_lids[top, left] and (near_limbus[top, left] or not leaves)
             previous = value
     return traced

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from irispbt.arrays import Floats, Mask
-from irispbt.geometry import Boundary, Eyelids
+from irispbt.geometry import Boundary, Eyelids, Side
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,3 +18,7 @@ class Segmentation:
     """Between the pupil's edge, the limbus and the lids. The image's shape."""
     pupil_outline: Floats
     """The traced edge's distance from the pupil's centre, on evenly spaced rays clockwise from 3 o'clock."""
+    pupil_is_seen: bool = True
+    """False where the pupil is little more than a guess."""
+    is_upright: bool = True
+    side: Side = "unknown"

@@ -7,8 +7,8 @@ import numpy as np
 from irispbt.geometry import Circle
 from irispbt.quality import measures
 from irispbt.segmentation import pupil
-from irispbt.segmentation.parabolas import fit_lids
-from irispbt.segmentation.rings import RingPoints, fit_ring
+from irispbt.segmentation.fitting.parabolas import fit_lids
+from irispbt.segmentation.fitting.rings import RingPoints, fit_ring
 from irispbt.segmenter import Segmenter
 
 

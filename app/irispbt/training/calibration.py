@@ -1,53 +1,82 @@
-"""Fitting `confidence`: a logistic regression of being right on what the stages saw."""
+"""What is set on held-out subjects once the trees are grown: the thresholds, and the confidence's weights."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor
+from dataclasses import replace
+from itertools import chain
+from typing import TypeVar
 
 import numpy as np
+from tqdm import tqdm
 
-from irispbt.arrays import Floats, Mask
-from irispbt.model.file import Model
-from irispbt.segmentation.confidence import SIGNS
-from irispbt.segmentation.detector import detect
-from irispbt.segmentation.pipeline import Eye, examine
-from irispbt.segmentation.pyramid import Pyramid
+from irispbt.model.description import Limits
+from irispbt.model.forests import Forest
+from irispbt.model.names import ConfidenceFeature, Start
+from irispbt.segmentation.candidates import DOUBTFUL, Candidate, examine
+from irispbt.segmentation.confidence import Features, confidence
+from irispbt.segmentation.detector import detect, find_closed_eye
+from irispbt.segmentation.orientation import Orientation, orientation_odds
 from irispbt.segmentation.region import ON_IRIS
+from irispbt.segmentation.views.pyramid import Pyramid
+from irispbt.training.augmentation import augment
+from irispbt.training.augmentation.light import in_light
+from irispbt.training.corpus import Corpus, Sampler
+from irispbt.training.edge_scores import score_candidates
 from irispbt.training.example import OUTSIDE, Example
+from irispbt.training.logistic import fit_logistic
+from irispbt.training.precision import precise_threshold
+from irispbt.training.stages import RECIPES
 from irispbt.training.tolerances import WRONG_CIRCLE, WRONG_F1, circle_miss, f1_score
 
-_RIDGE = 1.0
-_NEWTON_STEPS = 25
+T = TypeVar("T")
+Outcome = dict[Start, tuple[Features, bool]]
+
+_MOST_VIEWS = 10_000
+_UPRIGHT_FLAGGED, _OBJECTS_CALLED_CLOSED = 0.003, 0.02
+_LEAST_SIDE_SURENESS = 0.8  # a probability of 0.9, since a new camera is harder than held-out subjects
+_DARK_PUPIL_FEATURES: set[ConfidenceFeature] = {
+    "dark_pupil_contrast",
+    "dark_pupil_steadiness",
+    "dark_outside_pupil",
+    "light_inside_pupil",
+}
+"""Given no weight, or a cataract would count against an eye."""
 
 
-def outcomes(view: Example, model: Model) -> Iterator[tuple[Floats, bool]]:
-    """For each detection that gets through the stages: its signs, and whether it is right."""
-    pyramid = Pyramid(view.grey)
-    for detection in detect(pyramid, model.trees["detector"]):
-        if eye := examine(pyramid, detection, model):
-            yield eye.signs, _is_right(eye, view)
+def calibrate(forest: Forest, held_out: Corpus, views: int, seed: int, pool: Executor) -> Forest:
+    in_colour, rng = forest.description.views.in_colour, np.random.default_rng(seed)
+    eyes = [in_light(example, in_colour, rng) for example in held_out.examples if example.truth]
+    thresholds = {stage: precise_threshold(*scored) for stage, scored in score_candidates(eyes, forest).items()}
+    forest = replace(forest, description=replace(forest.description, edge_thresholds=thresholds))
+
+    def on_views(work: Callable[[Example, Forest], Iterable[T]], sampler: Sampler | None, count: int) -> list[T]:
+        def one(index: int) -> list[T]:
+            stream = np.random.default_rng([seed, index, 1])
+            return list(work(augment(sampler.draw(stream), stream, in_colour), forest)) if sampler else []
+
+        return list(chain(*tqdm(pool.map(one, range(count)), "calibration", count, unit="view", disable=None)))
+
+    outcomes = on_views(_outcomes, RECIPES["detector"].sampler(held_out, in_colour), min(2 * views, _MOST_VIEWS))
+    limits = forest.description.limits
+    if "closed_eye" in forest.trees:
+        objects = held_out.sampler(lambda example: not (example.truth or example.is_closed))
+        strengths = on_views(_closed_eye_strength, objects, views // 8) or [0.0]
+        limits = replace(limits, closed_eye_strength=float(np.quantile(strengths, 1 - _OBJECTS_CALLED_CLOSED)))
+    if "upright" in forest.trees:
+        limits = _with_orientation(limits, [(eye, _orientation(eye, forest)) for eye in eyes])
+    weights = _fit_confidence(outcomes, list(forest.description.confidence))
+    return replace(forest, description=replace(forest.description, limits=limits, confidence=weights))
 
 
-def fit_confidence(results: list[tuple[Floats, bool]]) -> Floats:
-    """Weights for the signs, of which the last is the constant 1."""
-    if not results:
-        return np.zeros(SIGNS)
-    signs, right = (np.array(column) for column in zip(*results, strict=True))
-    centre, spread = signs.mean(axis=0), signs.std(axis=0) + 1e-6
-    centre[-1], spread[-1] = 0, 1
-    weights = _logistic_regression((signs - centre) / spread, right) / spread
-    weights[-1] -= weights @ centre
-    return np.asarray(weights)
+def _outcomes(view: Example, forest: Forest) -> Iterator[Outcome]:
+    """For each detection, and each start that gets through the stages: its features, and whether it is right."""
+    pyramid = Pyramid(view.image)
+    for detection in chain(*detect(pyramid, forest)):
+        eyes = {start: examine(pyramid, detection, forest, start) for start in forest.description.confidence}
+        yield {start: (eye.features, _is_right(eye, view)) for start, eye in eyes.items() if eye}
 
 
-def _logistic_regression(inputs: Floats, labels: Mask) -> Floats:
-    weights = np.zeros(inputs.shape[1])
-    for _ in range(_NEWTON_STEPS):
-        fitted = (1 + np.tanh(inputs @ weights / 2)) / 2
-        curvature = (inputs.T * (fitted * (1 - fitted))) @ inputs + _RIDGE * np.eye(len(weights))
-        weights += np.linalg.solve(curvature, inputs.T @ (labels - fitted) - _RIDGE * weights)
-    return weights
-
-
-def _is_right(eye: Eye, view: Example) -> bool:
+def _is_right(eye: Candidate, view: Example) -> bool:
     if (truth := view.truth) is None:
         return False
     if circle_miss(truth.pupil, truth.iris, eye.shapes.pupil, eye.shapes.iris) > WRONG_CIRCLE:
@@ -56,3 +85,38 @@ def _is_right(eye: Eye, view: Example) -> bool:
         return True
     labelled, found = (eye.frame.grid.sample(view.labels) != OUTSIDE) & eye.frame.in_image, eye.region > ON_IRIS
     return f1_score(labelled, found) >= WRONG_F1
+
+
+def _fit_confidence(outcomes: list[Outcome], starts: list[Start]) -> dict[Start, Features]:
+    """A later start is tried only where the earlier ones leave doubt, so it is fitted only there."""
+    fitted: dict[Start, Features] = {}
+    for start in starts:
+        fitted[start] = {}
+        if cases := [outcome[start] for outcome in outcomes if start in outcome]:
+            names = [name for name in cases[0][0] if name not in {*_DARK_PUPIL_FEATURES, "constant"}]
+            inputs = np.array([[features[name] for name in names] for features, _ in cases])
+            weights, constant = fit_logistic(inputs, np.array([right for _, right in cases]))
+            fitted[start] = dict(zip(names, weights.tolist(), strict=True)) | {"constant": constant}
+        outcomes = [
+            one for one in outcomes if start not in one or confidence(one[start][0], fitted[start]) < DOUBTFUL[1]
+        ]
+    return fitted
+
+
+def _closed_eye_strength(view: Example, forest: Forest) -> Iterator[float]:
+    found = find_closed_eye(Pyramid(view.image), forest)
+    yield max(found.strength, 0) if found else 0
+
+
+def _orientation(eye: Example, forest: Forest) -> Orientation:
+    assert eye.truth is not None
+    return orientation_odds(Pyramid(eye.image), eye.truth.pupil, eye.truth.iris, forest)
+
+
+def _with_orientation(limits: Limits, judged: list[tuple[Example, Orientation]]) -> Limits:
+    upright = min(0.0, float(np.quantile([odds.upright or 0 for _, odds in judged], _UPRIGHT_FLAGGED)))
+    sided = [(odds.left, eye.nose_is_left) for eye, odds in judged if odds.left and eye.nose_is_left is not None]
+    left, nose_is_left = np.array(sided).reshape(-1, 2).T
+    sureness = precise_threshold(np.tanh(np.abs(left) / 2).astype(np.float32), (left > 0) == (nose_is_left > 0))
+    side = 2 * float(np.arctanh(np.clip(sureness, _LEAST_SIDE_SURENESS, 1 - 1e-6)))
+    return replace(limits, upright_log_odds=upright, side_log_odds=side)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from irispbt.datasets.sample import Sample
 from irispbt.errors import NoIrisError
-from irispbt.model.file import Model
+from irispbt.model.forests import Model
 from irispbt.segmentation.pipeline import segment
 
 _LEAST_CONFIDENCE = 0.9
@@ -19,9 +19,9 @@ def model_labelled(sample: Sample, teacher: Model) -> Sample:
     if not is_unlabelled(sample):
         return sample
     try:
-        found = segment(sample.grey, teacher)
+        found = segment(sample.grey, teacher, sample.colour)
     except NoIrisError:
         return sample
-    if found.confidence < _LEAST_CONFIDENCE:
+    if found.confidence < _LEAST_CONFIDENCE or not found.pupil_is_seen:
         return sample
     return replace(sample, source=f"{sample.source} (model-labelled)", region=found.region)

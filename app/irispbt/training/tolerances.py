@@ -13,8 +13,11 @@ WRONG_F1 = 0.75
 
 def circle_miss(pupil: Circle, iris: Circle, found_pupil: Circle, found_iris: Circle) -> float:
     """The worse circle's gap from its label, in tolerances."""
-    gaps = circle_gap(pupil, found_pupil) / _PUPIL_TOLERANCE, circle_gap(iris, found_iris) / _IRIS_TOLERANCE
-    return float(max(gaps) / iris.radius)
+    return float(max(circle_gap(pupil, found_pupil) / _PUPIL_TOLERANCE / iris.radius, iris_miss(iris, found_iris)))
+
+
+def iris_miss(iris: Circle, found: Circle) -> float:
+    return circle_gap(iris, found) / _IRIS_TOLERANCE / iris.radius
 
 
 def f1_score(label: Mask, predicted: Mask) -> float:

@@ -1,153 +1,138 @@
-"""From samples to a model: each stage's tree in order, then the thresholds and the confidence."""
+"""From samples to a model: for each forest, each stage's tree in order, and then its calibration."""
 
 import math
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from tqdm import tqdm
 
-from irispbt.arrays import Floats
+from irispbt.arrays import Indices
 from irispbt.cpus import available_cpus
 from irispbt.datasets.sample import Sample
 from irispbt.errors import DataError
-from irispbt.model.file import WINDOWS, Model
+from irispbt.model.forests import Forest, Model
+from irispbt.model.names import STAGES, Stage
+from irispbt.pbt.features import Boxes
 from irispbt.pbt.tree import Tree
-from irispbt.segmentation.confidence import SIGNS
-from irispbt.training.boosting.growth import Budget, Design, grow_tree
-from irispbt.training.boosting.mining import Lesson
-from irispbt.training.calibration import fit_confidence, outcomes
-from irispbt.training.corpus import BALANCE, Corpus, Origin
-from irispbt.training.edge_scores import score_candidates
+from irispbt.training.augmentation import augment
+from irispbt.training.boosting.growth import TreeGrower
+from irispbt.training.boosting.mining import Mined, merge, pick_pixels
+from irispbt.training.calibration import calibrate
+from irispbt.training.corpus import Corpus, Origin, Sampler
 from irispbt.training.example import Example, example_from
-from irispbt.training.precision import precise_threshold
 from irispbt.training.presets import PRESETS, Preset
 from irispbt.training.self_training import is_unlabelled, model_labelled
-from irispbt.training.stages import detector, eyelids, pixels, rings
-from irispbt.training.stages.lead_in import Trees
+from irispbt.training.stages import RECIPES, describe, with_every_view
 
-_MOST_CALIBRATION_VIEWS = 12_000
-
-
-@dataclass(frozen=True)
-class Stage:
-    design: Design
-    teach: Callable[[Example, Trees, np.random.Generator], Lesson | None]
-    favour: Callable[[Example], float]
-    """How much likelier than usual an example is to be drawn; 0 if its labels cannot teach this stage."""
-    balance: float = BALANCE
-
-
-def _any_label(example: Example) -> float:
-    return 1
-
-
-def _has_region(example: Example) -> float:
-    return example.labels is not None
-
-
-STAGES = {
-    "detector": Stage(detector.DESIGN, detector.teach, lambda example: 1 if example.truth else 2),
-    "pupil": Stage(rings.PUPIL_DESIGN, rings.teach_pupil, _any_label),
-    "limbus": Stage(rings.LIMBUS_DESIGN, rings.teach_limbus, _any_label),
-    "eyelid": Stage(eyelids.DESIGN, eyelids.teach, _has_region),
-    "region": Stage(pixels.REGION_DESIGN, pixels.teach_region, _has_region),
-    "occluder": Stage(
-        pixels.OCCLUDER_DESIGN,
-        pixels.teach_occluders,
-        lambda example: _has_region(example) + 2 * example.marks_occluders,
-        balance=0.1,  # real lashes are seldom labelled, so a small set that marks them counts nearly as much as any
-    ),
-}
+_FEWEST_COLOUR_EYES = 20
+_VIEWS_PER_TASK = 16
 
 
 @dataclass(frozen=True)
-class Settings:
+class TrainingOptions:
     name: str
     preset: Preset
     seed: int = 0
     carry_margin: bool = True
-    stages: Collection[str] = tuple(STAGES)
+    stages: Collection[Stage] = STAGES
     """Those to train. The others come from the base model."""
     self_train: bool = False
+    closed_sources: Collection[str] = ()
+    """Those whose images without an iris are closed eyes."""
+
+    @property
+    def is_partial(self) -> bool:
+        return set(self.stages) != set(STAGES)
 
 
-def train_model(samples: Sequence[Sample], settings: Settings, base: Model | None = None) -> Model:
-    if settings.self_train and any(map(is_unlabelled, samples)):
-        teacher = base or train_model(samples, replace(settings, preset=PRESETS["quick"], self_train=False))
-        samples = [model_labelled(sample, teacher) for sample in samples]
+def train_model(samples: Sequence[Sample], options: TrainingOptions, base: Model | None = None) -> Model:
     with ThreadPoolExecutor(available_cpus()) as pool:
-        fitting, held_out = _read_labels(samples, pool).split(np.random.default_rng(settings.seed))
+        if options.self_train and any(map(is_unlabelled, samples)):
+            teacher = base or train_model(samples, replace(options, preset=PRESETS["quick"], self_train=False))
+            samples = list(pool.map(partial(model_labelled, teacher=teacher), samples))
+        fitting, held_out = read_labels(samples, options, pool).split(np.random.default_rng(options.seed))
         del samples  # the examples hold their labels more compactly
-        if not all(part.where(lambda example: example.labels is not None).entries for part in (fitting, held_out)):
+        if not all(any(example.labels is not None for example in part.examples) for part in (fitting, held_out)):
             raise DataError(
                 "Training needs regions/ or masks/ for at least two subjects in one folder, each label a ring "
                 "or part of one. Some subjects are held out to set the thresholds."
             )
-        trees = dict(base.trees) if base else {}
-        for name in STAGES:
-            if name in settings.stages:
-                trees[name] = _train_stage(name, fitting, trees, settings, pool)
-        edges = score_candidates((example for _, example in held_out.entries), trees)
-        thresholds = {name: precise_threshold(*scored) for name, scored in edges.items()}
-        model = Model(settings.name, trees, thresholds, np.zeros(SIGNS))
-        views = min(2 * _view_count(fitting, settings), _MOST_CALIBRATION_VIEWS)
-        return replace(model, confidence_weights=_calibrate(model, held_out, views, settings.seed, pool))
+        if base and options.is_partial:
+            grey, colour = base.grey, base.colour
+        else:
+            grey, colour = (Forest(describe(is_colour), {}) for is_colour in (False, True))
+        grey = train_forest(grey, fitting, held_out, options, pool)
+        if (
+            colour
+            and sum(bool(example.truth and example.is_colour) for example in fitting.examples) >= _FEWEST_COLOUR_EYES
+        ):
+            colour = train_forest(colour, fitting, held_out, options, pool)
+        return Model(options.name, grey, colour if colour and colour.trees else None)
 
 
-def _read_labels(samples: Sequence[Sample], pool: Executor) -> Corpus:
-    examples = list(tqdm(pool.map(example_from, samples), "labels", len(samples), unit="image", disable=None))
-    uses = Counter((sample.source, _use(sample, example)) for sample, example in zip(samples, examples, strict=True))
-    for (source, use), count in sorted(uses.items()):
+def read_labels(samples: Sequence[Sample], options: TrainingOptions, pool: Executor) -> Corpus:
+    made = pool.map(lambda sample: example_from(sample, sample.source in options.closed_sources), samples)
+    pairs = list(zip(samples, tqdm(made, "labels", len(samples), unit="image", disable=None), strict=True))
+    for (source, use), count in sorted(Counter((pair[0].source, _use(*pair)) for pair in pairs).items()):
         tqdm.write(f"{source}: {count} {use}")
-    return Corpus(
-        [
-            (Origin(sample.source, sample.subject), example)
-            for sample, example in zip(samples, examples, strict=True)
-            if example
-        ]
-    )
+    entries = [(Origin(sample.source, sample.subject), example) for sample, example in pairs if example]
+    return Corpus(entries).with_sides_agreeing()
 
 
 def _use(sample: Sample, example: Example | None) -> str:
     if example is None:
         return f"passed over: {'no label' if is_unlabelled(sample) else 'the label is not a ring or part of one'}"
     if example.truth is None:
-        return "without an iris, used as negatives"
-    return "used for the detector, pupil and limbus: circles only" if example.labels is None else "used for every stage"
+        return f"{'closed or nearly so' if example.is_closed else 'without an iris'}, used as negatives"
+    return "used where circles are enough" if example.labels is None else "used for every stage"
 
 
-def _view_count(corpus: Corpus, settings: Settings) -> int:
-    least, most = settings.preset.view_range
-    return min(max(round(len(corpus.entries) * settings.preset.views_per_image), least), most)
+def train_forest(forest: Forest, fitting: Corpus, held_out: Corpus, options: TrainingOptions, pool: Executor) -> Forest:
+    in_colour = forest.description.views.in_colour
+    views = options.preset.views(sum(example.is_colour or not in_colour for example in fitting.examples))
+    forest, trained = replace(forest, description=with_every_view(forest.description)), False
+    for stage in STAGES:
+        is_wanted = stage in options.stages and (RECIPES[stage].in_colour or not in_colour)
+        if is_wanted and (sampler := RECIPES[stage].sampler(fitting, in_colour)):
+            tree = _train_tree(stage, forest, sampler, views, options, pool)
+            forest, trained = replace(forest, trees={**forest.trees, stage: tree}), True
+    return calibrate(forest, held_out, views, options.seed, pool) if trained else forest
 
 
-def _train_stage(name: str, corpus: Corpus, trees: Trees, settings: Settings, pool: Executor) -> Tree:
-    stage, preset, views = STAGES[name], settings.preset, _view_count(corpus, settings)
-    levels = [
-        replace(level, learners=math.ceil(level.learners * preset.learner_share)) for level in stage.design.levels
-    ]
-    # A cascade is nothing but one margin carried on, so the setting applies to the trees alone.
-    budget = Budget(views, preset.features, preset.effort, settings.carry_margin or name == "detector")
-    draw = corpus.views(stage.favour, stage.balance)
-    rng = np.random.default_rng([settings.seed, list(STAGES).index(name)])
-    with tqdm(desc=name, total=views * len(levels), unit="view", disable=None) as progress:
-        return grow_tree(
-            WINDOWS[name],
-            replace(stage.design, levels=tuple(levels)),
-            budget,
-            lambda stream: stage.teach(draw(stream), trees, stream),
-            rng,
-            pool,
-            progress.update,
-        )
-
-
-def _calibrate(model: Model, corpus: Corpus, views: int, seed: int, pool: Executor) -> Floats:
-    draw = corpus.views(STAGES["detector"].favour)
-    results = pool.map(lambda index: list(outcomes(draw(np.random.default_rng([seed, index, 1])), model)), range(views))
-    return fit_confidence(
-        [one for some in tqdm(results, "confidence", views, unit="view", disable=None) for one in some]
+def _train_tree(
+    stage: Stage, forest: Forest, sampler: Sampler, views: int, options: TrainingOptions, pool: Executor
+) -> Tree:
+    """Each level is grown on the pixels of fresh views that the tree so far gets most wrong."""
+    recipe, preset, in_colour = RECIPES[stage], options.preset, forest.description.views.in_colour
+    levels = tuple(
+        replace(level, learners=math.ceil(level.learners * preset.learner_share)) for level in recipe.shape.levels
     )
+    window, views = forest.description.views.window(stage), round(views * recipe.view_share)
+    assert window is not None
+    rng = np.random.default_rng([options.seed, STAGES.index(stage), in_colour])
+    carry_margin = options.carry_margin or not any(level.branches for level in levels)  # all that a cascade is
+    grower = TreeGrower(window, replace(recipe.shape, levels=levels), carry_margin, preset.boosting, rng)
+    with tqdm(
+        desc=f"{stage}, colour" if in_colour else stage, total=views * grower.passes, unit="view", disable=None
+    ) as bar:
+        for _ in range(grower.passes):
+            boxes, seeds = grower.features_to_try(preset.features), rng.integers(2**62, size=views)
+            so_far = replace(forest, trees={**forest.trees, stage: grower.tree})
+            tasks = np.array_split(seeds, math.ceil(views / _VIEWS_PER_TASK))
+            picks = (pick for some in pool.map(partial(_mine, stage, so_far, sampler, boxes), tasks) for pick in some)
+            grower.grow(merge(picks, grower.tree, boxes, views * recipe.pixels_per_view), boxes, pool)
+            bar.update(views)
+    return grower.tree
+
+
+def _mine(stage: Stage, forest: Forest, sampler: Sampler, boxes: Boxes, seeds: Indices) -> list[Mined]:
+    recipe, picks = RECIPES[stage], []
+    for rng in map(np.random.default_rng, seeds):
+        view = augment(sampler.draw(rng), rng, forest.description.views.in_colour, recipe.largest_radius)
+        if labelled := recipe.label(view, forest, rng):
+            picks.append(pick_pixels(forest.trees[stage], labelled, boxes, recipe.pixels_per_view, rng))
+    return [pick for pick in picks if pick]

@@ -1,7 +1,7 @@
 """Circles and edge points derived from a label, since most data sets have masks only."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -9,11 +9,13 @@ import numpy as np
 
 from irispbt.arrays import Floats, Mask
 from irispbt.geometry import Boundary, Circle, Ellipse, Eyelids, centre_gap
-from irispbt.segmentation.parabolas import fit_lids
-from irispbt.segmentation.rings import RingPoints, RingRules, fit_ring
+from irispbt.segmentation.fitting.parabolas import fit_lids
+from irispbt.segmentation.fitting.rings import RingPoints, RingRules, fit_ring, squash_of
 
 _PUPIL_RULES = RingRules(tolerance=0.12, furthest_centre=0.7, pull_to_origin=0.01, pull_to_round=0.1)
 _LIMBUS_RULES = RingRules(tolerance=0.05, furthest_centre=0.25, pull_to_origin=0.6, pull_to_round=0.4)
+_ASLANT = -0.3, 0.3, 0.3j, -0.3j
+_ROUND_ENOUGH = 0.15  # a pupil's squash
 _ON_RING = 0.03  # iris radii
 _POINTS_PER_FIT = 160
 _SLIVER = 5  # pixels
@@ -50,14 +52,12 @@ def truth_from_circles(pupil: Circle, iris: Circle) -> Truth:
     return Truth(pupil, iris, _arc(pupil, np.linspace(0, 2 * np.pi, 200)), limbus_edge, np.empty((0, 2)), False)
 
 
-def truth_from_region(region: Mask) -> Truth | None:
-    """None if the region does not look like a ring or part of one."""
-    edge, hull = _edge_points(region), convex_hull(region)
-    _, depth, _, deepest = cv2.minMaxLoc(cv2.distanceTransform((hull & ~region).view(np.uint8), cv2.DIST_L2, 5))
-    if depth < 2:
+def truth_from_region(region: Mask, circles: tuple[Circle, Circle] | None = None) -> Truth | None:
+    """None if the region does not look like a ring or part of one. `circles` say where to look for its two edges."""
+    edge = _edge_points(region)
+    if (hole := circles[0] if circles else _hole(region)) is None:
         return None
-    hole = Circle(deepest[0], deepest[1], depth)
-    pupil = _fit(_first_met(edge, hole), hole, _PUPIL_RULES)
+    pupil = _fit(_first_met(edge, hole), hole, _PUPIL_RULES, _ASLANT)
     if pupil is None:
         return None
     from_pupil = _outside(edge, pupil.ellipse)
@@ -66,14 +66,21 @@ def truth_from_region(region: Mask) -> Truth | None:
     if on_pupil.all():
         return None
     # A lid cuts in toward the pupil, so the limbus is among the furthest points.
-    distances = polar(edge, Circle(pupil.x, pupil.y, 1))[1]
-    furthest = float(np.percentile(distances[~on_pupil], 85))
-    outer = edge[~on_pupil & (distances > 0.75 * furthest)]
-    iris = _fit(outer, Circle(pupil.x, pupil.y, furthest), _LIMBUS_RULES, favour_sides=True)
+    distances, squash = polar(edge, Circle(pupil.x, pupil.y, 1))[1], squash_of(pupil.ellipse)
+    furthest, is_aslant = float(np.percentile(distances[~on_pupil], 85)), abs(squash) > _ROUND_ENOUGH
+    outer = edge[~on_pupil & (distances > (0.5 if is_aslant else 0.75) * furthest)]
+    origin = circles[1] if circles else Circle(pupil.x, pupil.y, furthest)
+    iris = _fit(outer, origin, _LIMBUS_RULES, [squash] * is_aslant, favour_sides=True)
     if iris is None or centre_gap(iris, pupil) + pupil.radius >= iris.radius:
         return None
     on_limbus = _outside(edge, iris.ellipse) > -_ON_RING * iris.radius
-    return Truth(pupil, iris, edge[on_pupil], edge[on_limbus], edge[~on_pupil & ~on_limbus], True)
+    return Truth(*circles or (pupil, iris), edge[on_pupil], edge[on_limbus], edge[~on_pupil & ~on_limbus], True)
+
+
+def _hole(region: Mask) -> Circle | None:
+    gap = convex_hull(region) & ~region
+    _, depth, _, deepest = cv2.minMaxLoc(cv2.distanceTransform(gap.view(np.uint8), cv2.DIST_L2, 5))
+    return Circle(deepest[0], deepest[1], depth) if depth >= 2 else None
 
 
 def region_from_mask(mask: Mask) -> Mask:
@@ -92,6 +99,17 @@ def region_from_mask(mask: Mask) -> Mask:
 def convex_hull(mask: Mask) -> Mask:
     hull = np.zeros(mask.shape, np.uint8)
     cv2.fillConvexPoly(hull, cv2.convexHull(cv2.findNonZero(mask.view(np.uint8))), (1,))
+    return hull.view(bool)
+
+
+def convex_fill(points: Floats, shape: tuple[int, ...]) -> Mask:
+    """The pixels within the hull of these points."""
+    hull = np.zeros(shape, np.uint8)
+    if len(points):
+        # Drawing takes in each pixel that the outline touches, so the outline is first drawn in by half of one.
+        spokes = points - points.mean(axis=0)
+        drawn_in = points - 0.5 * spokes / np.maximum(np.hypot(*spokes.T), 1)[:, None]
+        cv2.fillConvexPoly(hull, cv2.convexHull((16 * drawn_in).round().astype(np.int32)), (1,), shift=4)
     return hull.view(bool)
 
 
@@ -116,10 +134,12 @@ def _first_met(points: Floats, hole: Circle) -> Floats:
     return points[nearest[distances[nearest] < 2]]
 
 
-def _fit(points: Floats, origin: Circle, rules: RingRules, favour_sides: bool = False) -> Boundary | None:
+def _fit(
+    points: Floats, origin: Circle, rules: RingRules, shapes: Sequence[complex], favour_sides: bool = False
+) -> Boundary | None:
     angles, distances = polar(_thinned(points), origin)
     weights = 0.1 + 0.9 * np.cos(angles) ** 2 if favour_sides else np.ones(len(angles))
-    ring = fit_ring(RingPoints(origin, angles, distances, weights), rules)
+    ring = fit_ring(RingPoints(origin, angles, distances, weights), rules, shapes=shapes)
     return ring.boundary if ring else None
 
 

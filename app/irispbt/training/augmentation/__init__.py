@@ -1,14 +1,39 @@
-"""Other captures that an eye might have given: another eye's state, another framing, another camera."""
+"""Other captures that an eye might have given: another eye's state, another framing, another light and camera."""
 
 import numpy as np
 
-from irispbt.training.augmentation import camera, eye, framing
+from irispbt.training.augmentation import camera, conditions, eye, framing, lid
+from irispbt.training.augmentation.light import in_light
 from irispbt.training.example import Example
 
 _GENTLE_SHARE = 0.45  # of views stay close to the original, which keeps accuracy on good captures
+_WORTH_SHRINKING = 0.85
+_ON_LABELLED_GREY = (
+    (0.25, eye.dilate),
+    (0.22, conditions.band_iris),
+    (0.3, eye.retint),
+    (0.14, conditions.lighten_pupil),
+    (0.26, lid.lower_upper_lid),
+    (0.15, conditions.line_lids),
+    (0.2, eye.add_occluders),
+    (0.06, eye.add_glasses),
+    (0.07, eye.paint_as_iso),
+)
+_ON_CIRCLES = ((0.15, conditions.lighten_pupil),)
 
 
-def augment(example: Example, rng: np.random.Generator) -> Example:
+def augment(
+    example: Example, rng: np.random.Generator, in_colour: bool = False, largest_radius: float = 115
+) -> Example:
     gentle = rng.random() < _GENTLE_SHARE
-    view = framing.reframe(example, gentle, rng)
-    return camera.adjust_exposure(view, rng) if gentle else camera.degrade(eye.vary(view, rng), rng)
+    scale = framing.random_scale(example, gentle, largest_radius, rng)
+    if gentle:
+        return camera.adjust_exposure(in_light(framing.reframe(example, scale, gentle, rng), in_colour, rng), rng)
+    # Painting is quicker once a picture is small.
+    view, scale = (framing.rescale(example, scale), 1) if scale < _WORTH_SHRINKING else (example, scale)
+    if not in_colour:
+        view = in_light(view, in_colour, rng)
+    for chance, change in _ON_CIRCLES if view.labels is None or view.is_colour else _ON_LABELLED_GREY:
+        if view.truth and rng.random() < chance:
+            view = change(view, rng)
+    return camera.degrade(framing.reframe(in_light(view, in_colour, rng), scale, gentle, rng), rng)

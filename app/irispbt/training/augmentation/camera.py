@@ -7,7 +7,7 @@ from typing import cast
 import cv2
 import numpy as np
 
-from irispbt.arrays import Grey, Scores
+from irispbt.arrays import Colour, Grey, Scores
 from irispbt.training.example import Example
 from irispbt.training.rendering.brushes import to_grey
 
@@ -17,21 +17,34 @@ _LEVELS = np.arange(256, dtype=np.float32) / 255
 
 def adjust_exposure(view: Example, rng: np.random.Generator) -> Example:
     tones = 255 * rng.uniform(0.8, 1.1) * _LEVELS ** (2 ** rng.normal(0, 0.2))
-    return replace(view, grey=cast(Grey, cv2.LUT(view.grey, to_grey(tones))))
+    return replace(view, image=cast(Grey, cv2.LUT(_balance(view.image, 0.04, rng), to_grey(tones))))
 
 
 def degrade(view: Example, rng: np.random.Generator) -> Example:
-    radius = view.truth.iris.radius if view.truth else min(view.grey.shape) / 4
-    light = cast(Scores, cv2.LUT(view.grey, _response(rng)))
+    radius = view.truth.iris.radius if view.truth else min(view.image.shape[:2]) / 4
+    light = cast(Scores, cv2.LUT(_balance(view.image, 0.14, rng), _response(rng)))
+    height, width = light.shape[:2]
+    channels = light.reshape(height, width, -1)
     if rng.random() < 0.5:
         field = np.exp(rng.normal(0, rng.uniform(0.05, 0.35), (3, 3))).astype(np.float32)
-        light *= cv2.resize(field, light.shape[::-1], interpolation=cv2.INTER_CUBIC)
+        channels *= cv2.resize(field, (width, height), interpolation=cv2.INTER_CUBIC)[..., None]
     light = _focus(light, radius, rng)
     if rng.random() < 0.6:
-        top, left = (rng.integers(_NOISE_SIDE - length) for length in light.shape)
+        top, left = (rng.integers(_NOISE_SIDE - length) for length in (height, width + 2))
         strength = float(light[::8, ::8].std()) * 0.2 * rng.random() ** 2 + 0.5
-        light += strength * _noise(bool(rng.random() < 0.5))[top:, left:][: light.shape[0], : light.shape[1]]
-    return replace(view, grey=_compress(to_grey(light), rng))
+        noise = _noise(bool(rng.random() < 0.5))[top : top + height, left:]
+        for index, channel in enumerate(np.moveaxis(light.reshape(height, width, -1), 2, 0)):
+            channel += strength * noise[:, index : index + width]
+    return replace(view, image=_compress(to_grey(light), rng))
+
+
+def _balance(image: Grey | Colour, spread: float, rng: np.random.Generator) -> Grey | Colour:
+    """Another white balance and saturation."""
+    if image.ndim == 2:
+        return image
+    saturation = np.exp(2 * spread * rng.standard_normal())
+    mixing = np.exp(spread * rng.standard_normal((3, 1))) * (saturation * np.eye(3) + (1 - saturation) / 3)
+    return cast(Colour, cv2.transform(image, mixing))
 
 
 def _response(rng: np.random.Generator) -> Scores:
@@ -69,8 +82,8 @@ def _compress(grey: Grey, rng: np.random.Generator) -> Grey:
     kind = rng.random()
     if kind < 0.25:
         encoded = cv2.imencode(".jpg", grey, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(15, 90))])[1]
-    elif kind < 0.27 and min(grey.shape) >= 64:  # rarely, as it is slow
+    elif kind < 0.27 and grey.ndim == 2 and min(grey.shape) >= 64:  # rarely, as it is slow
         encoded = cv2.imencode(".jp2", grey, [cv2.IMWRITE_JPEG2000_COMPRESSION_X1000, int(rng.integers(15, 100))])[1]
     else:
         return grey
-    return cast(Grey, cv2.imdecode(encoded, cv2.IMREAD_GRAYSCALE))
+    return cast(Grey, cv2.imdecode(encoded, cv2.IMREAD_UNCHANGED))

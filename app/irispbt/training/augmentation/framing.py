@@ -8,20 +8,24 @@ import cv2
 import numpy as np
 
 from irispbt.arrays import Floats, Grey
+from irispbt.geometry import Circle
 from irispbt.outputs.iso_crop import CROP_HEIGHT, CROP_WIDTH
 from irispbt.training.example import Example
-from irispbt.training.truth import Truth
 
-_LARGEST_RADIUS = 115  # pixels; no stage looks closer, so larger only costs time
+_HALVED_BELOW = 0.5
 _SMALLEST_RADIUS = 17
 _LONGEST_SIDE = 720
 
 
-def reframe(example: Example, gentle: bool, rng: np.random.Generator) -> Example:
-    height, width = example.grey.shape
+def rescale(example: Example, scale: float) -> Example:
+    size = np.maximum(np.array(example.image.shape[1::-1]) * scale, 8)
+    return _warped(example, scale * np.eye(2), np.full(2, (scale - 1) / 2), size, scale, cv2.BORDER_REPLICATE, 0)
+
+
+def reframe(example: Example, scale: float, gentle: bool, rng: np.random.Generator) -> Example:
+    height, width = example.image.shape[:2]
     truth = example.truth
-    scale = _scale(truth, max(height, width), gentle, rng)
-    linear = scale * _pose(truth is not None, gentle, rng)
+    linear = scale * _pose(truth is not None or example.is_closed, gentle, rng)
     size = np.array([width, height]) * scale
     shift = (size - 1) / 2 - linear @ np.array([width - 1, height - 1]) / 2
     if truth is None:
@@ -30,24 +34,37 @@ def reframe(example: Example, gentle: bool, rng: np.random.Generator) -> Example
         start, stop = _edges(
             linear @ (truth.iris.x, truth.iris.y) + shift, truth.iris.radius * scale, size, gentle, rng
         )
-    shift -= start
-    matrix, shape = np.column_stack([linear, shift]), np.maximum(stop - start, 8).astype(int).tolist()
-
-    source = example.grey if scale > 0.7 else cv2.GaussianBlur(example.grey, (0, 0), 0.4 / scale)
     border = cv2.BORDER_CONSTANT if not gentle and rng.random() < 0.25 else cv2.BORDER_REPLICATE
-    grey = cv2.warpAffine(source, matrix, shape, borderMode=border, borderValue=(float(rng.choice([0, 0, 128, 255])),))
-    view = replace(example, grey=cast(Grey, grey))
+    padding = float(rng.choice([0, 0, 128, 255]))
+    return _warped(example, linear, shift - start, np.maximum(stop - start, 8), scale, border, padding)
+
+
+def _warped(
+    example: Example, linear: Floats, shift: Floats, size: Floats, scale: float, border: int, padding: float
+) -> Example:
+    matrix, shape, source = np.column_stack([linear, shift]), size.astype(int).tolist(), example.image
+    to_source, source_scale = matrix, scale
+    while source_scale < _HALVED_BELOW and min(source.shape[:2]) > 1:
+        source, source_scale, to_source = cast(Grey, cv2.pyrDown(source)), 2 * source_scale, to_source * (2, 2, 1)
+    source = source if source_scale > 0.7 else cast(Grey, cv2.GaussianBlur(source, (0, 0), 0.4 / source_scale))
+    image = cv2.warpAffine(source, to_source, shape, borderMode=border, borderValue=(padding,) * 3)
+    view = replace(example, image=cast(Grey, image))
     if example.labels is not None:
         view = replace(view, labels=cast(Grey, cv2.warpAffine(example.labels, matrix, shape, flags=cv2.INTER_NEAREST)))
-    if truth is not None:
-        view = replace(view, truth=truth.moved(lambda points: points @ linear.T + shift, scale))
+    if example.truth is not None:
+        view = replace(view, truth=example.truth.moved(lambda points: points @ linear.T + shift, scale))
+    if iris := example.hidden_iris:
+        x, y = (matrix @ (iris.x, iris.y, 1)).tolist()
+        view = replace(view, hidden_iris=Circle(x, y, scale * iris.radius))
+    if example.nose_is_left is not None and np.linalg.det(linear) < 0:
+        view = replace(view, nose_is_left=not example.nose_is_left)
     return view
 
 
-def _scale(truth: Truth | None, long_side: int, gentle: bool, rng: np.random.Generator) -> float:
-    if truth is None:
-        return min(math.exp(rng.uniform(math.log(120), math.log(500))) / long_side, 4)
-    radius = min(truth.iris.radius * rng.uniform(0.85, 1.1), _LARGEST_RADIUS)
+def random_scale(example: Example, gentle: bool, largest_radius: float, rng: np.random.Generator) -> float:
+    if (truth := example.truth) is None:
+        return min(math.exp(rng.uniform(math.log(120), math.log(420))) / max(example.image.shape), 4)
+    radius = min(truth.iris.radius * rng.uniform(0.85, 1.1), largest_radius * rng.uniform(0.9, 1))
     if not gentle and rng.random() < 0.3:
         radius = min(radius, _SMALLEST_RADIUS * 2 ** rng.uniform(0, 1.8))
     return radius / truth.iris.radius
@@ -58,7 +75,7 @@ def _pose(is_eye: bool, gentle: bool, rng: np.random.Generator) -> Floats:
     roll = rng.uniform(-30, 30) if not gentle and rng.random() < 0.3 else rng.normal(0, 3)
     if not is_eye and rng.random() < 0.3:
         roll = rng.uniform(-180, 180)
-    squash = math.sqrt(rng.uniform(0.68, 1) if not gentle and rng.random() < 0.3 else 1)
+    squash = math.sqrt(rng.uniform(0.53, 1) if not gentle and rng.random() < 0.3 else 1)
     gaze = _rotation(rng.normal(0, 60))
     mirror = np.diag([rng.choice([-1, 1]), 1])
     return np.asarray(_rotation(roll) @ gaze @ np.diag([squash, 1 / squash]) @ gaze.T @ mirror)

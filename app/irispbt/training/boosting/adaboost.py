@@ -17,7 +17,7 @@ _RUNNERS_UP = 3
 
 
 @dataclass(frozen=True)
-class Effort:
+class BoostingParameters:
     features_tried: int
     samples_drawn: int
     shrinkage: float
@@ -36,7 +36,7 @@ def boost(
     weights: Scores,
     margins: Scores,
     rounds: int,
-    effort: Effort,
+    parameters: BoostingParameters,
     rng: np.random.Generator,
     pool: Executor,
 ) -> Learners:
@@ -46,8 +46,10 @@ def boost(
     margins, signs, promise = margins.copy(), np.where(labels, 1, -1).astype(np.float32), np.ones(len(bins))
     for learner in range(rounds):
         errors = weights * (1 - np.tanh(signs * margins))
-        samples = draw_by_weight(errors, min(effort.samples_drawn, len(errors)), rng)
-        tried = rng.choice(len(bins), min(effort.features_tried, len(bins)), replace=False, p=promise / promise.sum())
+        samples = draw_by_weight(errors, min(parameters.samples_drawn, len(errors)), rng)
+        tried = rng.choice(
+            len(bins), min(parameters.features_tried, len(bins)), replace=False, p=promise / promise.sum()
+        )
         features[learner], cuts[learner], good = _choose_questions(bins, labels[samples], tried, samples, pool)
         promise = 1 + (promise - 1) * 0.97
         promise[good] += _FAVOUR
@@ -55,7 +57,9 @@ def boost(
         for depth in range(SPLITS):
             leaves += (bins[features[learner, depth]] > int(cuts[learner, depth])).view(np.uint8) * np.uint8(1 << depth)
         sums = np.bincount(2 * leaves + labels, errors, 2 << SPLITS) + _SMOOTHING * errors.mean()
-        votes[learner] = np.clip(effort.shrinkage * 0.5 * np.log(sums[1::2] / sums[::2]) / VOTE_UNIT, -127, 127).round()
+        votes[learner] = np.clip(
+            parameters.shrinkage * 0.5 * np.log(sums[1::2] / sums[::2]) / VOTE_UNIT, -127, 127
+        ).round()
         margins += (votes[learner] * np.float32(VOTE_UNIT)).take(leaves)
     return Learners(features, cuts, votes)
 

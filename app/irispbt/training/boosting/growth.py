@@ -1,6 +1,5 @@
 """Growing a tree one level at a time, each on freshly mined pixels."""
 
-from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 
@@ -10,9 +9,9 @@ from irispbt.arrays import Planes
 from irispbt.pbt.features import Boxes, central_features, feature_pool
 from irispbt.pbt.planes import Window
 from irispbt.pbt.tree import LEAF, SPLITS, Tree
-from irispbt.training.boosting.adaboost import Effort, boost
+from irispbt.training.boosting.adaboost import BoostingParameters, Learners, boost
 from irispbt.training.boosting.binning import BINS, bin_in_place
-from irispbt.training.boosting.mining import Lesson, Mined, mine
+from irispbt.training.boosting.mining import Mined
 from irispbt.training.boosting.splitting import gather
 
 _PURE = 0.01  # the paper's rule: a node whose positive share is this near 0 or 1 is a leaf
@@ -27,57 +26,69 @@ class Level:
     """Whether its nodes split their samples by ε routing, or pass all the unsure ones to one child."""
 
 
+def cascade(*learners: int) -> tuple[Level, ...]:
+    return tuple(Level(count, branches=False) for count in learners)
+
+
 @dataclass(frozen=True)
-class Design:
-    """A tree's shape, which sets what it costs to ask."""
+class TreeShape:
+    """It sets what a tree costs to ask."""
 
     levels: tuple[Level, ...]
     sure: tuple[float, float] = (_PURE, 1 - _PURE)
-    pixels_per_image: int = 40
 
 
-@dataclass(frozen=True)
-class Budget:
-    """How hard to work on each level."""
+class TreeGrower:
+    """For each of `passes`, the caller asks which features to try, mines pixels with `tree`, and calls `grow`."""
 
-    images: int
-    features: int
-    effort: Effort
-    carry_margin: bool = True
+    def __init__(
+        self,
+        window: Window,
+        shape: TreeShape,
+        carry_margin: bool,
+        parameters: BoostingParameters,
+        rng: np.random.Generator,
+    ) -> None:
+        self.tree = _empty_tree(shape.sure if carry_margin else (0, 1), carry_margin)
+        # With a carried margin the last level's nodes answer for themselves. The plain rule needs leaves to do it.
+        self.passes = len(shape.levels) + (not carry_margin)
+        self._levels, self._leaves = list(shape.levels), range(1)
+        self._window, self._parameters, self._rng = window, parameters, rng
+        self._pool = feature_pool(window, rng)
+
+    def features_to_try(self, count: int) -> Boxes:
+        """A fresh draw from the pool, beside some of the features that have proved useful."""
+        if not self._levels:
+            return self._pool[:1]
+        proven = self._rng.permutation(np.unique(self.tree.boxes.reshape(-1, 2, 3), axis=0))[: count // 4]
+        fresh = self._rng.choice(self._pool, count - len(proven), replace=False)
+        return np.concatenate([central_features(self._window), proven, fresh])
+
+    def grow(self, mined: Mined, boxes: Boxes, pool: Executor) -> None:
+        for node in self._leaves:
+            self.tree = _with_share(self.tree, node, mined)
+        if not self._levels:
+            return
+        level, edges, grown = self._levels.pop(0), _bin(mined.values, pool), len(self.tree.nodes)
+        children = 2 if not self.tree.carries_margin else 0 if not self._levels else 2 if level.branches else 1
+        for node in self._leaves:
+            if learners := self._boost(node, mined, level.learners, pool):
+                self.tree = _with_learners(self.tree, node, learners, boxes, edges, children)
+        self._leaves = range(grown, len(self.tree.nodes))
+
+    def _boost(self, node: int, mined: Mined, rounds: int, pool: Executor) -> Learners | None:
+        reached = np.flatnonzero(mined.weights[node])
+        if len(reached) < _FEWEST_SAMPLES or (node > 0 and not _PURE <= self.tree.shares[node] <= 1 - _PURE):
+            return None
+        bins = mined.values
+        if len(reached) < len(mined.labels):
+            bins = np.empty((len(mined.values), len(reached)), np.int8)
+            gather(mined.values, np.arange(len(bins)), reached, bins)
+        weights, margins = mined.weights[node, reached], mined.margins[node, reached]
+        return boost(bins, mined.labels[reached], weights, margins, rounds, self._parameters, self._rng, pool)
 
 
-def grow_tree(
-    window: Window,
-    design: Design,
-    budget: Budget,
-    teach: Callable[[np.random.Generator], Lesson | None],
-    rng: np.random.Generator,
-    pool: Executor,
-    advance: Callable[[int], object],
-) -> Tree:
-    """`teach` makes one random lesson, and `advance` is told of each one used."""
-    tree, leaves = _seedling(design.sure if budget.carry_margin else (0, 1), budget.carry_margin), [0]
-    pool_boxes = feature_pool(window, rng)
-    for depth, level in enumerate(design.levels):
-        boxes = _features_to_try(window, pool_boxes, tree, budget.features, rng)
-        mined = mine(tree, teach, boxes, budget.images, design.pixels_per_image, rng, pool, advance)
-        edges = _bin(mined.values, pool)
-        # With a carried margin the last level's nodes answer for themselves; the plain rule needs leaves to do it.
-        is_last = budget.carry_margin and depth == len(design.levels) - 1
-        children = 0 if is_last else 2 if level.branches or not budget.carry_margin else 1
-        grown = len(tree.nodes)
-        for node in leaves:
-            tree = _grow_node(tree, node, mined, boxes, edges, level.learners, children, budget.effort, rng, pool)
-        leaves = list(range(grown, len(tree.nodes)))
-        del mined
-    if not budget.carry_margin:
-        mined = mine(tree, teach, boxes[:1], budget.images // 2, design.pixels_per_image, rng, pool, int)
-        for node in leaves:
-            tree = _with_share(tree, node, mined)
-    return tree
-
-
-def _seedling(sure: tuple[float, float], carries_margin: bool) -> Tree:
+def _empty_tree(sure: tuple[float, float], carries_margin: bool) -> Tree:
     return Tree(
         boxes=np.zeros((0, SPLITS, 2, 3), np.int16),
         thresholds=np.zeros((0, SPLITS), np.int8),
@@ -87,12 +98,6 @@ def _seedling(sure: tuple[float, float], carries_margin: bool) -> Tree:
         sure=np.array(sure, np.float32),
         carries_margin=carries_margin,
     )
-
-
-def _features_to_try(window: Window, pool: Boxes, tree: Tree, count: int, rng: np.random.Generator) -> Boxes:
-    """A fresh draw from the pool, beside some of the features that have proved useful."""
-    proven = rng.permutation(np.unique(tree.boxes.reshape(-1, 2, 3), axis=0))[: count // 4]
-    return np.concatenate([central_features(window), proven, rng.choice(pool, count - len(proven), replace=False)])
 
 
 def _bin(values: Planes, pool: Executor) -> Planes:
@@ -109,29 +114,9 @@ def _with_share(tree: Tree, node: int, mined: Mined) -> Tree:
     return replace(tree, shares=shares)
 
 
-def _grow_node(
-    tree: Tree,
-    node: int,
-    mined: Mined,
-    boxes: Boxes,
-    edges: Planes,
-    rounds: int,
-    children: int,
-    effort: Effort,
-    rng: np.random.Generator,
-    pool: Executor,
-) -> Tree:
-    tree, reached = _with_share(tree, node, mined), np.flatnonzero(mined.weights[node])
-    if len(reached) < _FEWEST_SAMPLES or (node > 0 and not _PURE <= tree.shares[node] <= 1 - _PURE):
-        return tree
-    bins = mined.values
-    if len(reached) < len(mined.labels):
-        bins = np.empty((len(boxes), len(reached)), np.int8)
-        gather(mined.values, np.arange(len(boxes)), reached, bins)
-    weights, margins = mined.weights[node, reached], mined.margins[node, reached]
-    learners = boost(bins, mined.labels[reached], weights, margins, rounds, effort, rng, pool)
+def _with_learners(tree: Tree, node: int, learners: Learners, boxes: Boxes, edges: Planes, children: int) -> Tree:
     nodes = np.concatenate([tree.nodes, np.tile(np.array([0, 0, LEAF, LEAF], np.int32), (children, 1))])
-    nodes[node, :2] = len(tree.votes), len(tree.votes) + rounds
+    nodes[node, :2] = len(tree.votes), len(tree.votes) + len(learners.votes)
     if children:
         nodes[node, 2:] = len(tree.nodes), len(nodes) - 1
     return replace(

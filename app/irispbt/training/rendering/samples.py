@@ -28,10 +28,10 @@ def render_nth_eye(seed: int, index: int, hard: bool = True) -> RenderedEye:
 def render_sample(seed: int, index: int, hard: bool = True) -> Sample:
     eye = render_nth_eye(seed, index, hard)
     name = f"eye-{seed}-{index:05d}"
-    sample = Sample(name, SOURCE, name, eye.grey, eye=eye.side, has_iris=False, colour=eye.colour)
+    sample = Sample(name, SOURCE, name, eye.grey, eye=eye.side, has_iris=False, iris=eye.iris, colour=eye.colour)
     if not eye.region.any():
         return sample
-    return replace(sample, has_iris=True, region=eye.region, mask=eye.mask, pupil=eye.pupil, iris=eye.iris)
+    return replace(sample, has_iris=True, region=eye.region, mask=eye.mask, pupil=eye.pupil)
 
 
 def render_samples(count: int, seed: int, hard: bool = True) -> list[Sample]:

@@ -1,35 +1,82 @@
-"""Detector windows: positive on the pupil's centre at the iris's scale, and negative everywhere clearly else."""
+"""The two cascades' windows: positive on an eye's centre at its scale, and negative everywhere clearly else."""
+
+import math
 
 import numpy as np
 
-from irispbt.segmentation.detector import IRIS_RADIUS, SCALE_STEP, atlas_planes, lay_out_atlas, smallest_radius
-from irispbt.segmentation.pyramid import Pyramid
-from irispbt.training.boosting.growth import Design, Level
-from irispbt.training.boosting.mining import Lesson
+from irispbt.geometry import Circle
+from irispbt.model.description import AtlasView
+from irispbt.model.forests import Forest
+from irispbt.segmentation.detector import find_closed_eye
+from irispbt.segmentation.views.atlas import lay_out_atlas, smallest_radius
+from irispbt.segmentation.views.pyramid import Pyramid
+from irispbt.training.boosting.growth import TreeShape, cascade
+from irispbt.training.boosting.mining import LabelledPlanes
 from irispbt.training.example import Example
-from irispbt.training.stages.lead_in import Trees
+from irispbt.training.stages.recipe import Recipe, picture
 
-DESIGN = Design(
-    levels=tuple(Level(learners, branches=False) for learners in (12, 24, 64, 160, 200)),
-    sure=(0.035, 1),
-)
 _POSITIVE_WEIGHT = 150  # a few windows in tens of thousands are positive, and a cascade must keep them
 _HIT = 0.85, 0.75  # samples off centre, and scale steps off size
 _NEAR_MISS = 1.6, 1.5
+_NARROW = 0.42  # of the ring between the circles: an eye that shows less is one for both cascades to find
 
 
-def teach(view: Example, _: Trees, rng: np.random.Generator) -> Lesson | None:
-    atlas = lay_out_atlas(*view.grey.shape, smallest_radius(*view.grey.shape))
+def detector_view(in_colour: bool) -> AtlasView:
+    return AtlasView(**picture(in_colour, large_boxes=False), reach=9, iris_radius=5.5, scales_per_octave=3)
+
+
+# Coarser, so that a window holds both corners of the eye.
+CLOSED_EYE_VIEW = AtlasView(**picture(False, large_boxes=False), reach=10, iris_radius=3.5, scales_per_octave=2)
+
+
+def _label_irises(view: Example, forest: Forest, _: np.random.Generator) -> LabelledPlanes | None:
+    target = Circle(view.truth.pupil.x, view.truth.pupil.y, view.truth.iris.radius) if view.truth else None
+    return _label_windows(forest.description.views.detector, Pyramid(view.image), target, is_positive=True)
+
+
+def _label_closed_eyes(view: Example, forest: Forest, _: np.random.Generator) -> LabelledPlanes | None:
+    pyramid, atlas_view = Pyramid(view.image), forest.description.views.closed_eye
+    target = view.truth.iris if view.truth else view.hidden_iris
+    if view.is_closed and target is None:
+        # Nobody marked where this eye is, so the likeliest window so far stands for it.
+        target = find_closed_eye(pyramid, forest) if len(forest.trees["closed_eye"].votes) else None
+        if target is None:
+            return None
+    assert atlas_view is not None
+    return _label_windows(atlas_view, pyramid, target, is_positive=view.visible < _NARROW)
+
+
+def _label_windows(
+    view: AtlasView, pyramid: Pyramid, target: Circle | None, is_positive: bool
+) -> LabelledPlanes | None:
+    """The windows on a target that is not positive are left unknown."""
+    atlas = lay_out_atlas(view, pyramid.height, pyramid.width, smallest_radius(pyramid.height, pyramid.width))
     if atlas is None:
         return None
     known, positive = atlas.wanted.copy(), np.zeros(atlas.wanted.shape, bool)
     for grid, place in atlas.tiles:
-        if (truth := view.truth) is None:
+        if target is None:
             break
-        off_size = abs(np.log(grid.step * IRIS_RADIUS / truth.iris.radius) / np.log(SCALE_STEP))
+        off_size = abs(math.log2(grid.step * view.iris_radius / target.radius)) * view.scales_per_octave
         if off_size < _NEAR_MISS[1]:
             windows = atlas.windows[place]
-            off_centre = np.hypot(windows[..., 0] - truth.pupil.x, windows[..., 1] - truth.pupil.y) / grid.step
-            positive[place] = (off_centre < _HIT[0]) & (off_size < _HIT[1])
+            off_centre = np.hypot(windows[..., 0] - target.x, windows[..., 1] - target.y) / grid.step
+            positive[place] = (off_centre < _HIT[0]) & (off_size < _HIT[1]) & is_positive
             known[place] &= positive[place] | (off_centre > _NEAR_MISS[0])
-    return Lesson(atlas_planes(Pyramid(view.grey), atlas), known, positive, _POSITIVE_WEIGHT)
+    return LabelledPlanes(atlas.planes(pyramid), known, positive, _POSITIVE_WEIGHT)
+
+
+DETECTOR = Recipe(
+    TreeShape(cascade(12, 24, 64, 160, 240), sure=(0.035, 1)),
+    _label_irises,
+    favour=lambda example: 1 if example.truth else 2,
+    largest_radius=60,
+)
+CLOSED_EYE = Recipe(
+    TreeShape(cascade(16, 48, 120, 160), sure=(0.035, 1)),
+    _label_closed_eyes,
+    favour=lambda example: 8 if example.is_closed else 1 if example.truth else 3,
+    largest_radius=40,
+    view_share=0.4,
+    in_colour=False,
+)

@@ -1,57 +1,94 @@
 """Pupil and limbus strips: positive on the true edge, and negative on the rest of each ray."""
 
+from typing import Literal
+
 import numpy as np
 
 from irispbt.arrays import Floats
 from irispbt.geometry import Circle
-from irispbt.segmentation.limbus import limbus_strip
-from irispbt.segmentation.polar import PAD, RAYS, Strip
-from irispbt.segmentation.pupil import pupil_strip
-from irispbt.segmentation.pyramid import Pyramid
-from irispbt.training.boosting.growth import Design, Level
-from irispbt.training.boosting.mining import Lesson
+from irispbt.model.description import StripView
+from irispbt.model.forests import Forest
+from irispbt.model.names import StripPlane
+from irispbt.segmentation.views.polar import Strip, build_strip
+from irispbt.segmentation.views.pyramid import Pyramid
+from irispbt.training.boosting.growth import Level, TreeShape
+from irispbt.training.boosting.mining import LabelledPlanes
 from irispbt.training.example import Example
-from irispbt.training.stages.lead_in import Trees, false_detection, nudged, rough_detection
+from irispbt.training.stages.recipe import Recipe, picture
+from irispbt.training.stages.upstream import false_detection, nudged, rough_detection, shuffled_starts
 from irispbt.training.truth import polar
 
-PUPIL_DESIGN = Design(levels=(Level(16, branches=False), Level(64), Level(120), Level(160)))
-LIMBUS_DESIGN = Design(levels=(Level(24, branches=False), Level(80), Level(120)))
 _ON_EDGE = 1.5  # rows
+_NO_EDGE = np.empty((0, 2))
 
 
-def teach_pupil(view: Example, trees: Trees, rng: np.random.Generator) -> Lesson | None:
-    pyramid, truth = Pyramid(view.grey), view.truth
-    origin = rough_detection(truth, rng) if truth else false_detection(pyramid, trees)
+def pupil_view(in_colour: bool) -> StripView:
+    context = Literal["outward", "ray_downward", "ray_sideways", "mirrored_ray", "mean_ray"]
+    shown = picture(in_colour, True, context)
+    return StripView(**shown, reach=10, rays=64, rows_per_radius=48, first_row=3, last_row=46, toned_rows=(10, 50))
+
+
+def limbus_view(in_colour: bool) -> StripView:
+    shown = picture(in_colour, True, StripPlane)
+    return StripView(**shown, reach=10, rays=64, rows_per_radius=32, first_row=20, last_row=48, toned_rows=(4, 39))
+
+
+def _label_pupil(view: Example, forest: Forest, rng: np.random.Generator) -> LabelledPlanes | None:
+    pyramid, truth = Pyramid(view.image), view.truth
+    if truth is None:
+        origin = false_detection(pyramid, forest)
+    elif shuffled_starts(forest, rng)[0] == "limbus":
+        origin = nudged(truth.iris, 0.02 * truth.iris.radius, 0.03, rng)
+    else:
+        origin = rough_detection(truth, rng)
     if origin is None:
         return None
-    return _lesson(pupil_strip(pyramid, origin), truth.pupil_edge if truth else np.empty((0, 2)), view)
+    strip = build_strip(forest.description.views.pupil, pyramid, origin)
+    return _labelled(strip, truth.pupil_edge if truth else _NO_EDGE, view)
 
 
-def teach_limbus(view: Example, trees: Trees, rng: np.random.Generator) -> Lesson | None:
-    pyramid, truth = Pyramid(view.grey), view.truth
-    if truth:
-        pupil = nudged(truth.pupil, 0.012 * truth.iris.radius, 0.04, rng)
-        return _lesson(limbus_strip(pyramid, pupil, rough_detection(truth, rng).radius), truth.limbus_edge, view)
-    if (origin := false_detection(pyramid, trees)) is None:
+def _label_limbus(view: Example, forest: Forest, rng: np.random.Generator) -> LabelledPlanes | None:
+    pyramid, truth = Pyramid(view.image), view.truth
+    if (origin := rough_detection(truth, rng) if truth else false_detection(pyramid, forest)) is None:
         return None
-    pupil = Circle(origin.x, origin.y, origin.radius * rng.uniform(0.2, 0.6))
-    return _lesson(limbus_strip(pyramid, pupil, origin.radius), np.empty((0, 2)), view)
+    if shuffled_starts(forest, rng)[0] == "limbus":
+        pupil_radius = 0.0
+        if truth and rng.random() < 0.4:  # the second unwrapping
+            origin = nudged(truth.iris, 0.03 * truth.iris.radius, 0.04, rng)
+    elif truth:
+        pupil = nudged(truth.pupil, 0.012 * truth.iris.radius, 0.04, rng)
+        origin, pupil_radius = Circle(pupil.x, pupil.y, origin.radius), pupil.radius
+    else:
+        pupil_radius = origin.radius * rng.uniform(0.2, 0.6)
+    strip = build_strip(forest.description.views.limbus, pyramid, origin, pupil_radius)
+    return _labelled(strip, truth.limbus_edge if truth else _NO_EDGE, view)
 
 
 def distance_to_edge(strip: Strip, edge: Floats) -> Floats:
     """From each sample to the edge along its ray, in iris radii; infinite on rays that miss it."""
-    angles, distances = polar(edge, strip.origin)
-    rays = (angles * (RAYS / (2 * np.pi))).astype(int) % RAYS
-    counts, sums = np.bincount(rays, minlength=RAYS), np.bincount(rays, distances, RAYS)
+    (angles, distances), count, pad = polar(edge, strip.origin), strip.layout.view.rays, strip.layout.view.reach
+    rays = (angles * (count / (2 * np.pi))).astype(int) % count
+    counts, sums = np.bincount(rays, minlength=count), np.bincount(rays, distances, count)
     # A small ring has fewer points than there are rays, so a ray without one borrows from its neighbours.
     counts, sums = np.where(counts, [counts, sums], np.roll([counts, sums], 1, 1) + np.roll([counts, sums], -1, 1))
-    means = np.divide(sums, counts, out=np.full(RAYS, np.inf), where=counts > 0)
-    return np.asarray(np.abs(strip.layout.distances[:, None] - means[np.arange(-PAD, RAYS + PAD) % RAYS]))
+    means = np.divide(sums, counts, out=np.full(count, np.inf), where=counts > 0)
+    return np.asarray(np.abs(strip.layout.distances[:, None] - means[np.arange(-pad, count + pad) % count]))
 
 
-def _lesson(strip: Strip, edge: Floats, view: Example) -> Lesson:
+def _labelled(strip: Strip, edge: Floats, view: Example) -> LabelledPlanes:
     distance, known = distance_to_edge(strip, edge), strip.layout.inside
     # A ray without an edge is hidden by a lid, unless the label is only circles.
     if view.truth and not view.truth.is_complete:
         known = known & np.isfinite(distance)
-    return Lesson(strip.planes, known, distance * strip.layout.rows_per_radius < _ON_EDGE)
+    return LabelledPlanes(strip.stack.planes, known, distance * strip.layout.view.rows_per_radius < _ON_EDGE)
+
+
+PUPIL = Recipe(
+    TreeShape((Level(16, branches=False), Level(64), Level(120), Level(160))),
+    _label_pupil,
+    favour=lambda _: 1,
+    largest_radius=76,
+)
+LIMBUS = Recipe(
+    TreeShape((Level(24, branches=False), Level(80), Level(160))), _label_limbus, favour=lambda _: 1, largest_radius=76
+)

@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeVar, cast
 import cv2
 import numpy as np
 
-from irispbt.arrays import Floats, Grey, Scores
+from irispbt.arrays import Colour, Floats, Grey, Scores
 from irispbt.compiled import kernel
 
 Coordinate = TypeVar("Coordinate", float, Floats)
@@ -42,9 +42,9 @@ class Grid(NamedTuple):
 class Pyramid:
     """An image and its halvings, each made when first needed. Beyond the frame, the edge repeats."""
 
-    def __init__(self, grey: Grey) -> None:
-        self.height, self.width = grey.shape
-        self._levels = [(grey, Grid(0, 0, 1, (self.height, self.width)))]
+    def __init__(self, image: Grey | Colour) -> None:
+        self.height, self.width, self.channels = image.shape[0], image.shape[1], image.shape[2:]
+        self._levels = [(image, Grid(0, 0, 1, (self.height, self.width)))]
 
     def sample(self, grid: Grid, out: Grey | None = None) -> Grey:
         level, level_grid = self._level(grid.step)
@@ -53,7 +53,8 @@ class Pyramid:
     def sample_pattern(self, x: float, y: float, step: float, pattern: tuple[Scores, Scores]) -> Grey:
         """Sample at (x, y) + step × pattern."""
         level, grid = self._level(step)
-        return _sample_pattern(level, *pattern, *grid.place(x, y), step / grid.step)
+        sampled = _sample_pattern(level.reshape(*grid.shape, -1), *pattern, *grid.place(x, y), step / grid.step)
+        return sampled.reshape(pattern[0].shape + self.channels)
 
     def _level(self, step: float) -> tuple[Grey, Grid]:
         for level, grid in self._levels:
@@ -68,7 +69,8 @@ class Pyramid:
 @kernel
 def _sample_pattern(image: Grey, across: Scores, down: Scores, x: float, y: float, scale: float) -> Grey:
     """Bilinear, in 256ths of a pixel. cv2.remap would need both maps scaled first, which takes longer than this."""
-    (height, width), sampled = image.shape, np.empty(across.shape, np.uint8)
+    height, width, channels = image.shape
+    sampled = np.empty((*across.shape, channels), np.uint8)
     columns, rows = np.empty(across.shape[1], np.int32), np.empty(across.shape[1], np.int32)
     x0, y0, gain = np.float32(256 * x + 0.5), np.float32(256 * y + 0.5), np.float32(256 * scale)
     right, bottom, zero = np.float32(256 * (width - 1)), np.float32(256 * (height - 1)), np.float32(0)
@@ -76,11 +78,13 @@ def _sample_pattern(image: Grey, across: Scores, down: Scores, x: float, y: floa
         for index in range(len(columns)):
             columns[index] = np.int32(min(max(x0 + gain * across[line, index], zero), right))
             rows[index] = np.int32(min(max(y0 + gain * down[line, index], zero), bottom))
-        for index in range(len(columns)):
-            dx, dy = columns[index] & 255, rows[index] & 255
-            left, top = np.uint64(columns[index] >> 8), np.uint64(rows[index] >> 8)
-            next_column, next_row = left + np.uint64(dx > 0), top + np.uint64(dy > 0)
-            upper = (256 - dx) * np.int32(image[top, left]) + dx * np.int32(image[top, next_column])
-            lower = (256 - dx) * np.int32(image[next_row, left]) + dx * np.int32(image[next_row, next_column])
-            sampled[line, index] = ((256 - dy) * upper + dy * lower + (1 << 15)) >> 16
+        for channel in range(channels):
+            plane = image[:, :, channel]
+            for index in range(len(columns)):
+                dx, dy = columns[index] & 255, rows[index] & 255
+                left, top = np.uint64(columns[index] >> 8), np.uint64(rows[index] >> 8)
+                next_column, next_row = left + np.uint64(dx > 0), top + np.uint64(dy > 0)
+                upper = (256 - dx) * np.int32(plane[top, left]) + dx * np.int32(plane[top, next_column])
+                lower = (256 - dx) * np.int32(plane[next_row, left]) + dx * np.int32(plane[next_row, next_column])
+                sampled[line, index, channel] = ((256 - dy) * upper + dy * lower + (1 << 15)) >> 16
     return sampled

@@ -4,7 +4,9 @@ Both are x² + y² = 2·cx·x + 2·cy·y + k + d·(x² − y²) + e·2xy, with d
 equation is divided by twice its distance, which makes its residual a length.
 """
 
+import cmath
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,9 +15,12 @@ import numpy as np
 from irispbt.arrays import Floats
 from irispbt.compiled import kernel
 from irispbt.geometry import Boundary, Circle, Ellipse
-from irispbt.segmentation.fitting import refine, vote
+from irispbt.segmentation.fitting.least_squares import refine, vote
 
-_MOST_SQUASH = 0.45  # of (d, e): an axis ratio of 0.62, or a gaze 50° off axis
+_MOST_SQUASH = 0.65  # of (d, e): an axis ratio of 0.46
+_MOST_FURTHER_SQUASH = 0.45  # than the shape that was voted for
+_TOLERABLE_DISSENT = 0.2
+_CIRCLES_ADVANTAGE = 1.1
 _FIRST_WIDENING = 1.8
 _TINY = 1e-9
 
@@ -56,30 +61,53 @@ class Ring:
     dissent: float
     """Of those that do not."""
     points: RingPoints
+    shape: complex = 0j
+    """The one that was voted for."""
 
 
-def fit_ring(points: RingPoints, rules: RingRules, sure: float = 0.5) -> Ring | None:
-    """The circle that most points vote for, refined by least squares, and the ellipse near it."""
+def fit_ring(points: RingPoints, rules: RingRules, sure: float = 0.5, shapes: Sequence[complex] = ()) -> Ring | None:
+    """The circle that most points vote for, refined by least squares, and the ellipse near it.
+
+    Where a circle leaves many points out, the vote is held again for ellipses of each of `shapes`, as d + ie.
+    """
+    best = fit_ring_like(0j, points, rules, sure)
+    if best and best.dissent < _TOLERABLE_DISSENT * best.support:
+        return best
+    to_beat = best.support * _CIRCLES_ADVANTAGE if best else 0
+    for shape in shapes:
+        if (ring := fit_ring_like(shape, points, rules, sure)) and ring.support > to_beat:
+            best, to_beat = ring, ring.support
+    return best
+
+
+def fit_ring_like(shape: complex, points: RingPoints, rules: RingRules, sure: float = 0.5) -> Ring | None:
+    """The vote, and the pull to be round, are both about an ellipse of this shape."""
     circle, conic = np.zeros(3), np.zeros(5)
     support, everyone = _fit(
         points.angles,
         points.distances,
         points.weights,
         sure,
+        complex(shape),
         rules.priors,
         rules.limits,
         rules.tolerance,
         circle,
         conic,
     )
-    round_shape = _ellipse(points.origin, *circle.tolist())
-    ellipse = (
-        _ellipse(points.origin, *conic.tolist()) if math.hypot(*conic[3:].tolist()) < _MOST_SQUASH else round_shape
-    )
+    round_shape, squash = _ellipse(points.origin, *circle.tolist()), complex(*conic[3:].tolist())
+    is_likely = abs(squash - shape) < _MOST_FURTHER_SQUASH and abs(squash) < _MOST_SQUASH
+    ellipse = _ellipse(points.origin, *conic.tolist()) if is_likely else round_shape
     if round_shape is None or ellipse is None:
         return None
     boundary = Boundary(round_shape.x, round_shape.y, round_shape.semi_major, ellipse)
-    return Ring(boundary, support, everyone - support, points)
+    return Ring(boundary, support, everyone - support, points, shape)
+
+
+def squash_of(ellipse: Ellipse) -> complex:
+    """Its d + ie."""
+    major, minor = ellipse.semi_major**2, ellipse.semi_minor**2
+    return cmath.rect((major - minor) / (major + minor), 2 * math.radians(ellipse.angle))
 
 
 @kernel
@@ -88,6 +116,7 @@ def _fit(
     distances: Floats,
     weights: Floats,
     sure: float,
+    shape: complex,
     priors: Floats,
     limits: Floats,
     tolerance: float,
@@ -102,6 +131,7 @@ def _fit(
             terms = cos, sin, 1 / (4 * half), half * (cos * cos - sin * sin), half * 2 * cos * sin, half
             for term in range(len(terms)):
                 system[point, term] = terms[term]
+            system[point, 5] -= shape.real * terms[3] + shape.imag * terms[4]
             everyone += weights[point]
     if not vote(system, weights, sure, priors, limits, tolerance, circle):
         return 0.0, everyone
@@ -109,6 +139,9 @@ def _fit(
     # An ellipse's ends lie well off its circle, so it starts with a wider tolerance.
     refine(system, weights, priors, _FIRST_WIDENING * tolerance, conic)
     support = refine(system, weights, priors, tolerance, conic)
+    conic[3], conic[4] = conic[3] + shape.real, conic[4] + shape.imag
+    for point in range(len(angles)):
+        system[point, 5] = distances[point] / 2
     # The circle answers to every point on the ellipse, however squashed that is.
     refine(system, weights, priors, tolerance + math.hypot(conic[3], conic[4]) * math.sqrt(abs(circle[2])), circle)
     return support, everyone

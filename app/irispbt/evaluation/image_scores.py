@@ -9,13 +9,13 @@ from irispbt.datasets.sample import Sample
 from irispbt.errors import NoIrisError, Reason
 from irispbt.segmentation.opening import opening
 from irispbt.segmentation.result import Segmentation
-from irispbt.training.tolerances import WRONG_CIRCLE, WRONG_F1, circle_miss, f1_score
+from irispbt.training.tolerances import WRONG_CIRCLE, WRONG_F1, circle_miss, f1_score, iris_miss
 
-Answer = Segmentation | NoIrisError
+Outcome = Segmentation | NoIrisError
 
 
 @dataclass(frozen=True, eq=False)
-class Verdict:
+class ImageScore:
     """Shares run from 0 to 1, and are None where the labels do not allow them. A refusal scores as an empty mask."""
 
     sample: Sample
@@ -28,18 +28,20 @@ class Verdict:
     """Given only where `f1` is the mask's."""
     geometry_f1: float | None
     located: bool | None
+    iris_located: bool | None
     wrong: bool | None
 
 
-def judge(sample: Sample, answer: Answer) -> Verdict:
+def score_image(sample: Sample, answer: Outcome) -> ImageScore:
     refusal, found = (answer.reason, None) if isinstance(answer, NoIrisError) else (None, answer)
     nothing = np.zeros(sample.grey.shape, bool)
     region, mask = (found.region, found.mask) if found else (nothing, nothing)
-    f1 = e1 = region_f1 = geometry_f1 = located = wrong = None
+    f1 = e1 = region_f1 = geometry_f1 = located = iris_located = wrong = None
 
     if sample.pupil and sample.iris:
         miss = circle_miss(sample.pupil, sample.iris, found.pupil, found.iris) if found else np.inf
         located, wrong = miss <= 1, found is not None and miss > WRONG_CIRCLE
+        iris_located = found is not None and iris_miss(sample.iris, found.iris) <= 1
     if sample.region is not None:
         geometry_f1 = f1_score(sample.region, geometric_region(found) if found else nothing)
     for label, predicted in ((sample.region, region), (sample.mask, mask)):
@@ -48,7 +50,7 @@ def judge(sample: Sample, answer: Answer) -> Verdict:
             wrong = bool(wrong) or (found is not None and f1 < WRONG_F1)
 
     confidence = found.confidence if found else None
-    return Verdict(sample, refusal, confidence, f1, e1, region_f1, geometry_f1, located, wrong)
+    return ImageScore(sample, refusal, confidence, f1, e1, region_f1, geometry_f1, located, iris_located, wrong)
 
 
 def geometric_region(found: Segmentation) -> Mask:

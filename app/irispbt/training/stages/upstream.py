@@ -1,23 +1,20 @@
 """What the stages before a tree would hand it, with their usual errors, so that it learns to put up with them."""
 
 import math
-from collections.abc import Mapping
 
 import numpy as np
 
 from irispbt.geometry import Boundary, Circle, Ellipse, circle_gap
-from irispbt.pbt.tree import Tree
+from irispbt.model.forests import Forest
+from irispbt.model.names import Start
+from irispbt.segmentation.boundaries import STARTS
 from irispbt.segmentation.detector import detect
-from irispbt.segmentation.frame import Frame, build_frame
-from irispbt.segmentation.pipeline import find_rings
-from irispbt.segmentation.pyramid import Pyramid
-from irispbt.stage_names import EDGE_TREES
+from irispbt.segmentation.views.frame import Frame, build_frame
+from irispbt.segmentation.views.pyramid import Pyramid
 from irispbt.training.example import Example
 from irispbt.training.truth import Truth
 
-Trees = Mapping[str, Tree]
-SURE = dict.fromkeys(EDGE_TREES, 0.7)
-"""Stands in for the edge trees' thresholds, which are set last."""
+_LAST_START_SHARE = 0.22
 _FAR_OFF_SHARE = 0.25  # the middle of a large, faint pupil is hard for the detector to tell
 _PART_FIT_SHARE = 0.06
 _LOST = 0.35  # iris radii of error in the limbus, past which later stages cannot help
@@ -29,23 +26,32 @@ def nudged(circle: Circle, shift: float, growth: float, rng: np.random.Generator
     return Circle(circle.x + shift * dx, circle.y + shift * dy, circle.radius * math.exp(growth * grow))
 
 
+def shuffled_starts(forest: Forest, rng: np.random.Generator) -> list[Start]:
+    """Mostly in the order that the forest tries them."""
+    return list(forest.description.confidence)[:: -1 if rng.random() < _LAST_START_SHARE else 1]
+
+
 def rough_detection(truth: Truth, rng: np.random.Generator) -> Circle:
     shift = 0.035 * truth.iris.radius if rng.random() > _FAR_OFF_SHARE else 0.22 * truth.pupil.radius
     return nudged(Circle(truth.pupil.x, truth.pupil.y, truth.iris.radius), shift, 0.08, rng)
 
 
-def false_detection(pyramid: Pyramid, trees: Trees) -> Circle | None:
+def false_detection(pyramid: Pyramid, forest: Forest) -> Circle | None:
     """In an image without an iris, the window that most fools the detector."""
-    return next(iter(detect(pyramid, trees["detector"])), None)
+    return next(iter(next(detect(pyramid, forest))), None)
 
 
-def frame_of(view: Example, pyramid: Pyramid, trees: Trees, rng: np.random.Generator) -> Frame | None:
-    if view.truth is None or not (rings := find_rings(pyramid, rough_detection(view.truth, rng), trees, SURE)):
+def frame_of(view: Example, pyramid: Pyramid, forest: Forest, rng: np.random.Generator) -> Frame | None:
+    if view.truth is None:
         return None
-    pupil, iris = (ring.boundary for ring in rings)
-    if circle_gap(iris, view.truth.iris) >= _LOST * iris.radius:
-        return None
-    return build_frame(pyramid, _part_of(pupil, rng) if rng.random() < _PART_FIT_SHARE else pupil, rings[1])
+    origin = rough_detection(view.truth, rng)
+    for start in shuffled_starts(forest, rng):
+        if rings := STARTS[start](pyramid, origin, forest):
+            pupil, iris = rings.pupil.boundary, rings.limbus.boundary
+            if circle_gap(iris, view.truth.iris) < _LOST * iris.radius:
+                pupil = _part_of(pupil, rng) if rng.random() < _PART_FIT_SHARE else pupil
+                return build_frame(forest.description.views.frame, pyramid, pupil, rings.limbus)
+    return None
 
 
 def _part_of(pupil: Boundary, rng: np.random.Generator) -> Boundary:

@@ -5,7 +5,7 @@ import numpy as np
 from irispbt.arrays import Floats
 from irispbt.compiled import kernel
 from irispbt.geometry import Circle, Eyelids, Parabola
-from irispbt.segmentation.fitting import refine, vote
+from irispbt.segmentation.fitting.least_squares import refine, vote
 
 # A lid is fitted as depth = bend·x² + slope·x + offset, in iris radii from the iris's centre, with
 # depth running from that lid toward the other. The limits leave room for flat lids and a rolled camera.

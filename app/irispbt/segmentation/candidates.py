@@ -1,0 +1,88 @@
+"""Finding eyes: stages 2 to 5 on each of the detector's windows. Whether to answer is decided elsewhere."""
+
+from dataclasses import dataclass, replace
+
+from irispbt.arrays import Grey
+from irispbt.geometry import centre_gap, overlaps
+from irispbt.model.forests import Forest
+from irispbt.model.names import Start
+from irispbt.segmentation.boundaries import STARTS
+from irispbt.segmentation.confidence import Features, confidence, gather_features
+from irispbt.segmentation.detector import Detection, detect
+from irispbt.segmentation.eyelids import find_eyelids
+from irispbt.segmentation.outline import Shapes, fit_outline
+from irispbt.segmentation.region import find_region
+from irispbt.segmentation.views.frame import Frame, build_frame
+from irispbt.segmentation.views.overview import log_odds, overview_planes
+from irispbt.segmentation.views.pyramid import Pyramid
+
+DOUBTFUL = 0.02, 0.9  # confidences at which another look may help
+_SURELY_AN_EYE = 6.0  # detector strength; a second look at a mere object is one more chance to take it for an eye
+_CERTAIN = 0.98  # confidence above which no other window on the same eye is tried
+_LEAST_SUPPORT: dict[Start, float] = {"pupil": 30 / 64, "limbus": 10 / 64}  # shares of the rays, on both rings
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    frame: Frame
+    region: Grey
+    shapes: Shapes
+    features: Features
+    visible: float
+    """The share of the ring between the circles that shows."""
+    confidence: float
+
+
+def find_candidates(pyramid: Pyramid, forest: Forest) -> list[Candidate]:
+    """The surest first. Several may be of one eye."""
+    found: list[Candidate] = []
+    for detections in detect(pyramid, forest):
+        for detection in detections:
+            if found and found[0].confidence > _CERTAIN and overlaps(detection, found[0].shapes.iris):
+                continue
+            if candidate := _surest_look(pyramid, detection, forest):
+                found = sorted([*found, candidate], key=lambda one: -one.confidence)
+        if (found[0].confidence if found else 0) >= forest.description.search.finest_octave_below:
+            break
+    return found
+
+
+def _surest_look(pyramid: Pyramid, detection: Detection, forest: Forest) -> Candidate | None:
+    """Start from each boundary in turn, until there is little doubt."""
+    best = None
+    for start in forest.description.confidence:
+        first = examine(pyramid, detection, forest, start)
+        best = _surer(best, first)
+        if first and detection.strength > _SURELY_AN_EYE and DOUBTFUL[0] < first.confidence < DOUBTFUL[1]:
+            iris = first.shapes.iris
+            best = _surer(
+                best, examine(pyramid, replace(detection, x=iris.x, y=iris.y, radius=iris.radius), forest, start)
+            )
+        if best and best.confidence >= DOUBTFUL[1]:
+            break
+    return best
+
+
+def _surer(first: Candidate | None, second: Candidate | None) -> Candidate | None:
+    return second if first is None or (second and second.confidence > first.confidence) else first
+
+
+def examine(pyramid: Pyramid, detection: Detection, forest: Forest, start: Start) -> Candidate | None:
+    views = forest.description.views
+    if (rings := STARTS[start](pyramid, detection, forest)) is None:
+        return None
+    # Not tested with the rings, since the trainer learns from these too.
+    if rings.pupil.support / views.pupil.rays + rings.limbus.support / views.limbus.rays < _LEAST_SUPPORT[start]:
+        return None
+    frame = build_frame(views.frame, pyramid, rings.pupil.boundary, rings.limbus)
+    region = find_region(frame, find_eyelids(frame, forest), forest.trees["region"])
+    shapes = fit_outline(frame, region)
+    if shapes is None or centre_gap(shapes.pupil, shapes.iris) + shapes.pupil.radius >= shapes.iris.radius:
+        return None
+    features, visible = gather_features(views, detection, rings, frame, region, shapes)
+    if views.overview and "verifier" in forest.trees:
+        planes = overview_planes(views.overview, pyramid, shapes.pupil, shapes.iris)
+        features["verifier"] = sum(log_odds(forest.trees["verifier"], views.overview, planes)) / 2
+    return Candidate(
+        frame, region, shapes, features, visible, confidence(features, forest.description.confidence[start])
+    )

@@ -1,0 +1,21 @@
+"""Logistic regression, with a little ridge."""
+
+import numpy as np
+
+from irispbt.arrays import Floats, Mask
+
+_RIDGE = 1.0
+_NEWTON_STEPS = 25
+
+
+def fit_logistic(features: Floats, labels: Mask) -> tuple[Floats, float]:
+    """A weight for each column, and the constant."""
+    centre, spread = features.mean(axis=0), features.std(axis=0) + 1e-6
+    inputs = np.column_stack([(features - centre) / spread, np.ones(len(labels))])
+    weights = np.zeros(inputs.shape[1])
+    for _ in range(_NEWTON_STEPS):
+        fitted = (1 + np.tanh(inputs @ weights / 2)) / 2
+        curvature = (inputs.T * (fitted * (1 - fitted))) @ inputs + _RIDGE * np.eye(len(weights))
+        weights += np.linalg.solve(curvature, inputs.T @ (labels - fitted) - _RIDGE * weights)
+    slopes = weights[:-1] / spread
+    return slopes, float(weights[-1] - slopes @ centre)
