@@ -7,7 +7,7 @@ from typing import Any, cast
 from irispbt.arrays import Grey, Mask
 from irispbt.errors import IrisError
 from irispbt.formats.records import Eye
-from irispbt.geometry import Boundary, Eyelids
+from irispbt.geometry import Boundary, Eyelids, Side
 from irispbt.outputs.options import Convention
 from irispbt.outputs.unwrapping import Normalized
 from irispbt.quality.verdict import Quality
@@ -31,6 +31,8 @@ class Result:
     mask: Mask = field(repr=False)
     """Usable iris texture: the region less eyelashes, lid shadow and reflections."""
     _outputs: Outputs = field(repr=False)
+    side: Side = "unknown"
+    """Which of the subject's eyes this looks like, if the picture is not mirrored."""
     _kept: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property

@@ -66,6 +66,7 @@ class Segmenter:
             self.model_name,
             found.mask,
             outputs,
+            found.side,
         )
 
     def segment_record(self, record: File, max_images: int = MAX_RECORD_IMAGES) -> list[EyeResult]:

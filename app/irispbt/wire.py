@@ -14,6 +14,7 @@ from pydantic.json_schema import SkipJsonSchema
 from irispbt import errors
 from irispbt.formats.kinds import Kind
 from irispbt.formats.records import Eye
+from irispbt.geometry import Side
 from irispbt.outputs.options import Convention
 from irispbt.outputs.table import INCLUDES, MASK, OUTPUTS, Output
 from irispbt.quality.verdict import IssueCode
@@ -159,6 +160,7 @@ class Summary(Reply):
     iris: Boundary
     eyelids: Eyelids
     confidence: float = _means("The probability that the result is right, from 0 to 1.", minimum=0, maximum=1)
+    side: Side = Field("unknown", description="Which of the subject's eyes this looks like, if it is not mirrored.")
     quality: Quality
     model: ModelName
 

@@ -16,7 +16,7 @@ from irispbt.wire import Segmentation, Summary
 from tests.outputs.labelled import reply_of, result_of
 
 RELEASED = Path(__file__).parents[1] / "fixtures/released-0.1.0"
-DEFAULT_FIELDS = {"image", "pupil", "iris", "eyelids", "confidence", "mask_png", "quality", "model"}
+DEFAULT_FIELDS = {"image", "pupil", "iris", "eyelids", "confidence", "side", "mask_png", "quality", "model"}
 
 
 def sent(reply):

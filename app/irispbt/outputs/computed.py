@@ -10,7 +10,7 @@ from irispbt.outputs.options import Convention
 from irispbt.outputs.overlay import draw_overlay
 from irispbt.outputs.unwrapping import Normalized, unwrap
 from irispbt.quality.measures import measure
-from irispbt.quality.verdict import Quality, Thresholds, judge
+from irispbt.quality.verdict import IssueCode, Quality, Thresholds, judge
 from irispbt.segmentation.result import Segmentation
 
 
@@ -30,7 +30,10 @@ class ComputedOutputs:
         return self.segmentation.region
 
     def quality(self) -> Quality:
-        return judge(measure(self.capture.grey, self.segmentation), self.thresholds, self.capture.kind)
+        found = self.segmentation
+        seen: dict[IssueCode, bool] = {"not_upright": not found.is_upright, "pupil_not_seen": not found.pupil_is_seen}
+        issues = [code for code, applies in seen.items() if applies]
+        return judge(measure(self.capture.grey, found), self.thresholds, self.capture.kind, issues)
 
     def overlay(self) -> Grey:
         return draw_overlay(self.capture.grey, self.segmentation)

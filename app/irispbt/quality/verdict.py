@@ -1,12 +1,15 @@
 """The verdict on a capture: its measures, held against thresholds."""
 
 import math
+from collections.abc import Collection
 from dataclasses import asdict, dataclass
 from typing import Literal
 
 from irispbt.formats.kinds import Kind
 
 IssueCode = Literal[
+    "not_upright",
+    "pupil_not_seen",
     "eye_not_open",
     "too_far",
     "off_centre",
@@ -21,6 +24,8 @@ IssueCode = Literal[
 
 # In the order in which an operator should put things right.
 _ADVICE: dict[IssueCode, str] = {
+    "not_upright": "The eye is upside down or on its side. Turn the camera, or the image, the right way up.",
+    "pupil_not_seen": "The pupil cannot be told from the iris, so its circle is a guess. Add light, or use infrared.",
     "eye_not_open": "Too much of the iris is hidden. Open the eye wider, and keep lashes and glare off it.",
     "too_far": "The iris is too small in the image. Move closer.",
     "off_centre": "The iris is too near the edge of the image. Centre the eye, or move back a little.",
@@ -109,10 +114,16 @@ _GATES: dict[str, IssueCode] = {
 }
 
 
-def judge(measures: Measures, thresholds: Thresholds = DEFAULT_THRESHOLDS, kind: Kind | None = None) -> Quality:
+def judge(
+    measures: Measures,
+    thresholds: Thresholds = DEFAULT_THRESHOLDS,
+    kind: Kind | None = None,
+    found: Collection[IssueCode] = (),
+) -> Quality:
+    """`found` are the issues that segmentation itself saw."""
     exempt = PAINTED_MEASURES if kind == "cropped_masked" else ()
     values = {name: None if name in exempt else value for name, value in vars(measures).items()}
-    failed: set[IssueCode] = set()
+    failed = set(found)
     if any(value is None and name not in exempt for name, value in values.items()):
         failed.add("not_measurable")
     for threshold, code in _GATES.items():
