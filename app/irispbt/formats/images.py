@@ -4,11 +4,10 @@ import cv2
 import numpy as np
 
 from irispbt.arrays import Colour, Grey, Mask
-from irispbt.formats.headers import Header, read_header
-from irispbt.formats.image_file import damaged
+from irispbt.formats.headers import read_header
 from irispbt.formats.limits import MAX_PIXELS
 from irispbt.formats.orientation import upright
-from irispbt.formats.pixels import Samples, luma, to_picture
+from irispbt.formats.pixels import luma, to_picture
 
 
 def decode_image(data: bytes, max_pixels: int = MAX_PIXELS) -> Grey:
@@ -20,14 +19,6 @@ def decode_picture(data: bytes, max_pixels: int = MAX_PIXELS, white: int | None 
     """The file's upright pixels. `white` is used if the file does not state its own."""
     header = read_header(data, max_pixels)
     return upright(to_picture(header.decode(), header.file.white or white), header.file.orientation)
-
-
-def decode_pixels(data: bytes, header: Header, flags: int) -> Samples:
-    """One of our own PNGs, as `cv2.imdecode` gives it with these flags."""
-    pixels = cv2.imdecode(np.frombuffer(data, np.uint8), flags)
-    if pixels is None:
-        raise damaged(header.format)
-    return pixels
 
 
 def encode_png(pixels: Grey | Mask, *, compress: bool = True) -> bytes:
