@@ -13,6 +13,7 @@ import pytest
 import tifffile
 from PIL import Image
 
+from irispbt.datasets.label_images import decode_label
 from irispbt.errors import BadImageError, TooLargeError, UnsupportedFormatError
 from irispbt.formats.captures import read_capture
 from irispbt.formats.headers import read_header
@@ -23,8 +24,9 @@ RGB = np.dstack([2 * X, 3 * Y, 200 - X - Y]).astype(np.uint8)
 GREY = np.ascontiguousarray(RGB[..., 0] + RGB[..., 1] // 4)
 DEEP_GREY, DEEP_RGB = GREY * np.uint16(257), RGB * np.uint16(257)
 HALF = np.full_like(GREY, 128)
-TURNED = Image.Exif()
-TURNED[0x0112] = 6
+TAGS = Image.Exif()
+TAGS[0x0112] = 6
+TURNED = TAGS.tobytes()
 
 
 def heic(samples, mode="RGB", **options):
@@ -66,7 +68,7 @@ EXACT = {
 }
 CLOSE = {
     "HEIC": (heic(RGB), RGB),
-    "HEIC, turned": (heic(RGB, exif=TURNED.tobytes()), np.rot90(RGB, -1)),
+    "HEIC, turned": (heic(RGB, exif=TURNED), np.rot90(RGB, -1)),
     "HEIC, 10 bits": (heic(DEEP_RGB, "RGB;16"), RGB),
     "HEIC, 10 bits, dark grey": (heic(GREY // 16 * np.uint16(257), "L;16"), GREY // 16),
     "HEIC under a general brand": (heic(RGB).replace(b"ftypheic", b"ftypmif1", 1), RGB),
@@ -109,6 +111,14 @@ def test_variants_keep_to_the_pixel_limit_and_are_refused_when_cut(form):
     for length in (40, len(data) // 2, len(data) * 9 // 10):
         with pytest.raises(BadImageError):
             read_capture(data[:length])
+
+
+@pytest.mark.parametrize("format", ["TIFF", "PNG"])
+@pytest.mark.parametrize("mode", ["LA", "RGBA"])
+def test_a_label_drawn_on_a_transparent_layer_is_turned_upright(format, mode):
+    layer = np.dstack([0 * RGB, ((X // 20 == 1) & (Y // 30 == 1)) * np.uint8(255)])
+    label = decode_label(saved(layer, format, mode, exif=TURNED))
+    np.testing.assert_array_equal(label, np.rot90(layer[..., 3] > 0, -1))
 
 
 def test_threads_read_what_one_thread_does():

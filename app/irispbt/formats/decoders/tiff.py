@@ -34,9 +34,9 @@ _MOST_SEGMENTS = 200_000
 
 
 def open_tiff(data: bytes) -> ImageFile:
-    def decode(_alpha: bool) -> Samples:
+    def decode(alpha: bool) -> Samples:
         with _first_page(data, _padded_height(page, data)) as padded:
-            return _decode(padded, data)[: page.imagelength]
+            return _decode(padded, data, alpha)[: page.imagelength]
 
     with _first_page(data) as page:
         _check_tags(page, data)
@@ -119,7 +119,7 @@ def _white(page: "TiffPage") -> int | None:
     return largest if largest in (2**bits - 1 for bits in range(9, 16)) else None
 
 
-def _decode(page: "TiffPage", data: bytes) -> Samples:
+def _decode(page: "TiffPage", data: bytes, with_alpha: bool) -> Samples:
     if page.compression == _JPEG:
         _check_jpeg_segments(page, data)
     stored = page.asarray(squeeze=False, maxworkers=1)[:, 0]
@@ -130,10 +130,10 @@ def _decode(page: "TiffPage", data: bytes) -> Samples:
     if not page.extrasamples or page.extrasamples[0] not in (_PREMULTIPLIED, _ALPHA):
         return colour
     alpha = np.ascontiguousarray(samples[..., channels])
-    planes = [colour[..., channel % colour.shape[2]] for channel in range(3)]
     if page.extrasamples[0] == _PREMULTIPLIED:
-        planes = [cv2.divide(plane, alpha, scale=2**page.bitspersample - 1) for plane in planes]
-    return np.dstack([*planes, alpha])
+        for plane in np.moveaxis(colour, 2, 0):
+            plane[:] = cv2.divide(plane, alpha, scale=2**page.bitspersample - 1)
+    return np.dstack([np.broadcast_to(colour, (*alpha.shape, 3)), alpha]) if with_alpha else colour
 
 
 def _to_grey_or_rgb(page: "TiffPage", samples: Samples) -> Samples:
