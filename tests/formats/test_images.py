@@ -1,6 +1,9 @@
+import gc
 import io
 import struct
+import sys
 import zlib
+from contextlib import suppress
 
 import cv2
 import numpy as np
@@ -76,6 +79,19 @@ def test_a_file_cut_short_is_never_half_an_image(form):
         except BadImageError:
             refused += 1
     assert refused >= len(lengths) - 2
+
+
+@pytest.mark.parametrize("form", FILES)
+def test_a_file_is_let_go_without_the_garbage_collector(form):
+    gc.disable()
+    try:
+        for data in (FILES[form] + b"\0", FILES[form][:200]):
+            references = sys.getrefcount(data)
+            with suppress(BadImageError):
+                decode_image(data)
+            assert sys.getrefcount(data) == references
+    finally:
+        gc.enable()
 
 
 def test_a_colour_tiff_cut_within_its_strips_is_refused():

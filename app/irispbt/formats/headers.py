@@ -1,14 +1,16 @@
 """A file's format, chosen by its first bytes, and its size, read before any pixel is decoded."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeVar
 
 from irispbt.errors import BadImageError, IrisError, TooLargeError, UnsupportedFormatError
 from irispbt.formats.decoders import bmp, heif, jpeg, jpeg2000, netpbm, png, tiff, webp
-from irispbt.formats.image_file import DamageError, ImageFile, UnreadVariantError, check_size, damaged
+from irispbt.formats.image_file import ImageFile, UnreadVariantError, check_size, damaged
 from irispbt.formats.limits import MAX_PIXELS, MAX_SIDE
 from irispbt.formats.pixels import Samples
+
+T = TypeVar("T")
 
 # Each format's signatures, and its reader.
 _FORMATS: dict[str, tuple[tuple[bytes, ...], Callable[[bytes], ImageFile]]] = {
@@ -35,18 +37,16 @@ class Header:
 
     def decode(self, *, alpha: bool = False) -> Samples:
         """The samples as they are stored. Raises BadImageError or UnsupportedFormatError."""
-        with _named_errors(self.format):
-            samples = self.file.decode(alpha)
-            if samples.shape[:2] != (self.height, self.width):
-                raise DamageError
-            return samples
+        samples = _with_named_errors(self.format, lambda: self.file.decode(alpha))
+        if samples.shape[:2] != (self.height, self.width):
+            raise damaged(self.format)
+        return samples
 
 
 def read_header(data: bytes, max_pixels: int = MAX_PIXELS) -> Header:
     """Raises BadImageError, UnsupportedFormatError or TooLargeError."""
     name = _identify(data)
-    with _named_errors(name):
-        file = _FORMATS[name][1](data)
+    file = _with_named_errors(name, lambda: _FORMATS[name][1](data))
     check_size(file.width, file.height, max_pixels)
     if file.load > max_pixels:
         raise TooLargeError(f"This {name} takes more memory than {max_pixels:,} pixels do. Crop it, or send a PNG.")
@@ -72,10 +72,10 @@ def _identify(data: bytes) -> str:
     raise UnsupportedFormatError(f"The format is not one that is read. {_ADVICE}")
 
 
-@contextmanager
-def _named_errors(name: str) -> Iterator[None]:
+def _with_named_errors(name: str, read: Callable[[], T]) -> T:
+    """Not a generator's context manager: from Python 3.12 that leaves a cycle, which keeps the file in memory."""
     try:
-        yield
+        return read()
     except UnreadVariantError as variant:
         raise UnsupportedFormatError(f"{name} with {variant} is not read. {_ADVICE}") from None
     except (IrisError, ImportError, MemoryError):
