@@ -19,6 +19,9 @@ from irispbt.errors import (
 from irispbt.geometry import Boundary, Circle, Ellipse, Eyelids, Parabola
 
 if TYPE_CHECKING:
+    from irispbt.matching.codes import compare
+    from irispbt.matching.gallery import Candidate, Gallery
+    from irispbt.matching.thresholds import Comparison
     from irispbt.outputs.unwrapping import Normalized
     from irispbt.quality.verdict import Issue, Quality, Thresholds
     from irispbt.result import EyeResult, Result
@@ -29,11 +32,14 @@ __all__ = [
     "BadRequestError",
     "Boundary",
     "BusyError",
+    "Candidate",
     "Circle",
+    "Comparison",
     "DataError",
     "Ellipse",
     "EyeResult",
     "Eyelids",
+    "Gallery",
     "IrisError",
     "Issue",
     "ModelError",
@@ -48,17 +54,22 @@ __all__ = [
     "UnauthorizedError",
     "UnsupportedFormatError",
     "UploadTimeoutError",
+    "compare",
 ]
 
 # Imported on first use, so that the client never loads numba, nor `--help` OpenCV.
 _LAZY_MODULES = {
+    "Candidate": "matching.gallery",
+    "Comparison": "matching.thresholds",
     "EyeResult": "result",
+    "Gallery": "matching.gallery",
     "Issue": "quality.verdict",
     "Normalized": "outputs.unwrapping",
     "Quality": "quality.verdict",
     "Result": "result",
     "Segmenter": "segmenter",
     "Thresholds": "quality.verdict",
+    "compare": "matching.codes",
 }
 
 

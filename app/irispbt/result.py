@@ -68,6 +68,11 @@ class Result:
         """ISO 19794-6 kind 7: the same crop, with the lids and the sclera painted over."""
         return cast(Grey, self._output("cropped_masked"))
 
+    @property
+    def template(self) -> bytes:
+        """What `compare` and `Gallery` take. It is biometric data, as the image is."""
+        return cast(bytes, self._output("template"))
+
     def _output(self, *name_and_arguments: Hashable) -> Any:
         # On Python 3.11, functools.cached_property holds one lock for all instances, so threads would queue on it.
         if name_and_arguments not in self._kept:

@@ -49,15 +49,19 @@ def plan_batch(paths: Sequence[Path], out: Path, overwrite: bool) -> BatchPlan:
 
 
 def _find_inputs(paths: Sequence[Path], earlier: EarlierRun) -> list[Path]:
+    set_aside = [file for aside in earlier.out.glob(f"{ASIDE}[0-9]*") for file in list_files(aside)]
+    return find_files(paths, earlier.out, [*earlier.leaving, *earlier.changed, *set_aside])
+
+
+def find_files(paths: Sequence[Path], out: Path, written: Collection[Path]) -> list[Path]:
+    """Each file once. A folder that holds `out` does not give those that were `written` there."""
     real_folder = cache(real_path)
 
     def locate(file: Path) -> Path:
         """One spelling for each entry of a folder. A link to a file stays an entry of its own."""
         return real_folder(file.parent) / file.name
 
-    out = real_path(earlier.out)
-    outputs = {locate(file) for file in earlier.leaving | earlier.changed}
-    outputs |= {locate(file) for aside in out.glob(f"{ASIDE}[0-9]*") for file in list_files(aside)}
+    out, outputs = real_path(out), {locate(file) for file in written}
     inputs: dict[Path, Path] = {}
     for path in paths:
         holds_out = out.is_relative_to(real_path(path))

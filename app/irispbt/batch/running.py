@@ -80,7 +80,7 @@ def _run_workers(inputs: list[InputFile], options: BatchOptions, workers: int, s
     size = min(_FILES_PER_TASK, math.ceil(len(inputs) / workers))
     shares = [inputs[start : start + size] for start in range(0, len(inputs), size)]
     with _stop_requests() as stop:
-        pool = ProcessPoolExecutor(min(workers, len(shares)), initializer=_start_worker)
+        pool = ProcessPoolExecutor(min(workers, len(shares)), initializer=start_worker)
         try:
             tasks = [pool.submit(_segment_files, share, options) for share in shares]
             with tqdm(total=len(inputs), unit="file", disable=None) as progress:
@@ -118,7 +118,7 @@ def _stop_requests() -> Iterator[threading.Event]:
             signal.signal(number, handler)
 
 
-def _start_worker() -> None:
+def start_worker() -> None:
     # Ctrl-C reaches every process of the terminal's job, but only the parent decides when to stop.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)

@@ -8,7 +8,7 @@ import click
 
 from irispbt.errors import IrisError
 
-_COMMANDS = ("serve", "segment", "train", "evaluate", "render")
+_COMMANDS = ("serve", "segment", "match", "train", "evaluate", "render")
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 

@@ -16,7 +16,7 @@ from irispbt.quality.verdict import Thresholds
 _INTERRUPTED = 130  # as shells report Ctrl-C
 
 
-def _check_paths(context: click.Context, argument: click.Parameter, paths: tuple[Path, ...]) -> tuple[Path, ...]:
+def check_paths(context: click.Context, argument: click.Parameter, paths: tuple[Path, ...]) -> tuple[Path, ...]:
     """A link that leads nowhere, as `*` may give, gets its line like any other file that cannot be read."""
     for path in paths:
         if not os.path.lexists(path):
@@ -40,9 +40,7 @@ def _parse_thresholds(context: click.Context, option: click.Parameter, values: t
 
 
 @click.command()
-@click.argument(
-    "paths", nargs=-1, required=True, type=click.Path(readable=False, path_type=Path), callback=_check_paths
-)
+@click.argument("paths", nargs=-1, required=True, type=click.Path(readable=False, path_type=Path), callback=check_paths)
 @click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="The folder to write to.")
 @click.option(
     "--include",

@@ -5,6 +5,7 @@ from typing import Any
 
 from irispbt.arrays import Grey, Mask
 from irispbt.formats.captures import Capture
+from irispbt.matching.encoding import make_template
 from irispbt.outputs.iso_crop import crop, crop_and_mask
 from irispbt.outputs.options import Convention
 from irispbt.outputs.overlay import draw_overlay
@@ -47,3 +48,7 @@ class ComputedOutputs:
 
     def cropped_masked(self) -> Grey:
         return crop_and_mask(self.capture.grey, self.segmentation.iris, self.segmentation.eyelids)
+
+    def template(self) -> bytes:
+        found = self.segmentation
+        return make_template(self.capture.grey, found.mask, found.pupil, found.iris)

@@ -64,6 +64,7 @@ OUTPUTS = (
     ),
     Output("cropped", "grey", "cropped", "The image as ISO 19794-6 kind 3."),
     Output("cropped_masked", "grey", "cropped_masked", "The image as ISO 19794-6 kind 7."),
+    Output("template", "bytes", "templates", "The iris's code, for `/compare` and a gallery.", suffix=".template"),
     # For a page to draw on: browsers read no JPEG 2000, TIFF or record.
     Output("image", "grey", None, "The upload as it was read, upright and grey."),
 )

@@ -1,0 +1,1 @@
+"""Templates, their comparison, and the search of many."""
