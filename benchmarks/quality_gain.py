@@ -12,14 +12,15 @@ import numpy as np
 from irispbt import IrisError, NoIrisError, Result, Segmenter
 from irispbt.arrays import Grey
 from irispbt.datasets.folders import read_folders
-from irispbt.evaluation.recognition import NO_CODE, Code, can_match, distances, iris_code, recognition
+from irispbt.evaluation.recognition import can_match, distances, recognition
+from irispbt.matching.template import EMPTY
 
 BLURS = (0, 1, 2, 3, 4, 5, 6)  # a Gaussian's σ, in pixels
 FALSE_ACCEPTS = 0.001
 TURNED_AWAY = 0.1
 
 
-def segment_all(segmenter: Segmenter, images: list[Grey]) -> tuple[list[Result | None], list[Code]]:
+def segment_all(segmenter: Segmenter, images: list[Grey]) -> tuple[list[Result | None], list[bytes]]:
     results, codes = [], []
     for grey in images:
         try:
@@ -27,11 +28,11 @@ def segment_all(segmenter: Segmenter, images: list[Grey]) -> tuple[list[Result |
         except NoIrisError:
             result = None
         results.append(result)
-        codes.append(iris_code(grey, result.pupil, result.iris, result.mask) if result else NO_CODE)
+        codes.append(result.template if result else EMPTY)
     return results, codes
 
 
-def print_blur_table(segmenter: Segmenter, images: list[Grey], enrolled: list[Code], eyes: np.ndarray) -> None:
+def print_blur_table(segmenter: Segmenter, images: list[Grey], enrolled: list[bytes], eyes: np.ndarray) -> None:
     """Each image is blurred, segmented again, and compared with every other image as it was captured."""
     click.echo("| Blur σ, px | Answered, % | Median sharpness | Called `blurred`, % | False rejects, % |")
     click.echo("|---|---|---|---|---|")
@@ -43,7 +44,7 @@ def print_blur_table(segmenter: Segmenter, images: list[Grey], enrolled: list[Co
         if not qualities:
             break
         distance = distances([*codes, *enrolled])[:count, count:]
-        compared = np.outer([code.any() for code in codes], [code.any() for code in enrolled]) & ~np.eye(
+        compared = np.outer([code != EMPTY for code in codes], [code != EMPTY for code in enrolled]) & ~np.eye(
             count, dtype=bool
         )
         rejected = distance[compared & same] >= np.quantile(distance[compared & ~same], FALSE_ACCEPTS)
@@ -55,7 +56,7 @@ def print_blur_table(segmenter: Segmenter, images: list[Grey], enrolled: list[Co
         )
 
 
-def print_gate_table(results: list[Result | None], codes: list[Code], eyes: np.ndarray) -> None:
+def print_gate_table(results: list[Result | None], codes: list[bytes], eyes: np.ndarray) -> None:
     """A refused image matches nothing, and is the first to be turned away."""
 
     def all_but_the_worst(measure: str) -> np.ndarray:

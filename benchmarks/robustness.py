@@ -13,8 +13,10 @@ from irispbt.datasets.folders import read_folders
 from irispbt.datasets.sample import Sample
 from irispbt.evaluation.figures import Segment, ask
 from irispbt.evaluation.image_scores import Outcome
-from irispbt.evaluation.recognition import NO_CODE, can_match, iris_code, recognition
+from irispbt.evaluation.recognition import can_match, recognition
 from irispbt.geometry import Circle, circle_gap
+from irispbt.matching.encoding import make_template
+from irispbt.matching.template import EMPTY
 from irispbt.model.file import BUNDLED_MODEL, load_model
 from irispbt.segmentation.pipeline import segment
 from irispbt.segmentation.result import Segmentation
@@ -61,13 +63,13 @@ def steadiness(samples: Sequence[Sample], answers: Sequence[Outcome], segmenter:
 def mask_against_region(samples: Sequence[Sample], answers: Sequence[Outcome]) -> Iterator[str]:
     eyes = [(sample.subject, sample.eye) for sample in samples]
     for kind in ("mask", "region") if can_match(eyes) else ():
-        codes = [
-            iris_code(sample.grey, answer.pupil, answer.iris, getattr(answer, kind))
+        templates = [
+            make_template(sample.grey, getattr(answer, kind), answer.pupil, answer.iris)
             if isinstance(answer, Segmentation)
-            else NO_CODE
+            else EMPTY
             for sample, answer in zip(samples, answers, strict=True)
         ]
-        matched = recognition(codes, eyes)
+        matched = recognition(templates, eyes)
         yield f"with the {kind}: EER {matched.eer:.2f}%, d' {matched.d_prime:.2f}"
 
 

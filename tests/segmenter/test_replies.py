@@ -38,7 +38,10 @@ def test_the_default_reply(eye):
 @pytest.mark.parametrize("name", INCLUDES)
 def test_each_include_adds_only_its_fields(eye, name):
     extra = {"normalized_mask_png", "convention"} if name == "normalized" else set()
-    assert set(reply_of(result_of(eye), [name])) == DEFAULT_FIELDS | {f"{name}_png"} | extra
+    assert (
+        set(reply_of(result_of(eye), [name]))
+        == DEFAULT_FIELDS | {name if name == "template" else f"{name}_png"} | extra
+    )
 
 
 @pytest.mark.parametrize("convention", CONVENTIONS)
@@ -48,7 +51,7 @@ def test_a_reply_reads_back_as_the_result(eye, convention):
     reply["pupil"]["added_later"] = reply["quality"]["added_later"] = 1
     received = read_reply(Segmentation(**reply))
     assert result.quality.issues
-    for name in ("width", "height", "pupil", "iris", "eyelids", "confidence", "model", "quality"):
+    for name in ("width", "height", "pupil", "iris", "eyelids", "confidence", "model", "quality", "template"):
         assert getattr(received, name) == getattr(result, name)
     for name in ("mask", "region", "image", "overlay", "cropped", "cropped_masked"):
         np.testing.assert_array_equal(getattr(received, name), getattr(result, name), strict=True)

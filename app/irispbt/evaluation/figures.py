@@ -14,7 +14,9 @@ from irispbt.cpus import available_cpus
 from irispbt.datasets.sample import Sample
 from irispbt.errors import NoIrisError
 from irispbt.evaluation.image_scores import ImageScore, Outcome, score_image
-from irispbt.evaluation.recognition import NO_CODE, Code, can_match, iris_code, recognition
+from irispbt.evaluation.recognition import can_match, recognition
+from irispbt.matching.encoding import make_template
+from irispbt.matching.template import EMPTY
 from irispbt.segmentation.result import Segmentation
 
 _MEANS = ("located", "iris_located", "wrong", "f1", "e1", "region_f1", "geometry_f1")
@@ -44,18 +46,19 @@ def evaluate_samples(samples: Sequence[Sample], segment: Segment) -> Evaluation:
     eyes = [(sample.subject, sample.eye) for sample in samples if sample.has_iris]
     matching = can_match(eyes)
 
-    def assess(sample: Sample) -> tuple[ImageScore, Code]:
+    def assess(sample: Sample) -> tuple[ImageScore, bytes]:
         answer = ask(segment, sample.grey, sample.colour)
         if matching and isinstance(answer, Segmentation):
-            return score_image(sample, answer), iris_code(sample.grey, answer.pupil, answer.iris, answer.mask)
-        return score_image(sample, answer), NO_CODE
+            return score_image(sample, answer), make_template(sample.grey, answer.mask, answer.pupil, answer.iris)
+        return score_image(sample, answer), EMPTY
 
     with ThreadPoolExecutor(available_cpus()) as pool:
         assessed = list(tqdm(pool.map(assess, samples), total=len(samples), unit="image", leave=False, disable=None))
     image_scores = [scored for scored, _ in assessed]
     figures = _summarise(image_scores)
     if matching:
-        figures |= asdict(recognition([code for scored, code in assessed if scored.sample.has_iris], eyes))
+        templates = [template for scored, template in assessed if scored.sample.has_iris]
+        figures |= asdict(recognition(templates, eyes))
     refusals = Counter(str(scored.refusal) for scored in image_scores if scored.refusal)
     return Evaluation(
         image_scores, {name: round(value, 2) for name, value in figures.items()}, dict(refusals.most_common())
