@@ -7,7 +7,7 @@ from irispbt.geometry import Boundary, Circle, Ellipse, centre_gap, circle_gap
 from irispbt.model.forests import Forest
 from irispbt.model.names import Start
 from irispbt.segmentation import limbus, pupil
-from irispbt.segmentation.fitting.rings import Ring, fit_ring, squash_of
+from irispbt.segmentation.fitting.rings import Ring, fit_ring, fit_ring_like, squash_of
 from irispbt.segmentation.views.pyramid import Pyramid
 
 # Shares of the rays that have a sure edge point, below which the later stages are not worth running.
@@ -18,7 +18,7 @@ _RESCALE = 1.2  # likewise, the ratio of the iris's radius to the strip's
 _LIMBUS_MOVED = 0.06  # iris radii, past which a limbus that was found first is unwrapped again
 _FAINTEST_PUPIL_SUPPORT = 2 / 64
 _USUAL_DILATION = 0.36  # in daylight
-_SEEN_ASLANT = 0.12  # a pupil's squash; less is no more than its own unevenness
+_SEEN_ASLANT = 0.15  # a pupil's squash; less is no more than its own unevenness
 
 
 class Rings(NamedTuple):
@@ -73,11 +73,15 @@ def _find_pupil(pyramid: Pyramid, origin: Circle, forest: Forest) -> Ring | None
 
 
 def _find_limbus_around(pyramid: Pyramid, inner: Boundary, rough_radius: float, forest: Forest) -> Ring | None:
-    points = limbus.limbus_points(pyramid, Circle(inner.x, inner.y, rough_radius), forest, inner.radius)
-    return fit_ring(points, limbus.RULES, forest.description.edge_thresholds["limbus"], _shapes_like(inner, forest))
+    """Side gaze squashes both rings alike, but an oval pupil may lie in a round iris. So both are tried."""
+    origin, sure = Circle(inner.x, inner.y, rough_radius), forest.description.edge_thresholds["limbus"]
+    rings = (
+        fit_ring_like(slant, limbus.limbus_points(pyramid, origin, forest, inner.radius, slant), limbus.RULES, sure)
+        for slant in (0j, *_shapes_like(inner, forest))
+    )
+    return max(filter(None, rings), key=lambda ring: ring.support, default=None)
 
 
 def _shapes_like(other: Boundary, forest: Forest) -> tuple[complex, ...]:
-    """Side gaze squashes both rings alike."""
     squash = squash_of(other.ellipse)
     return (squash,) if forest.description.search.trial_squash and abs(squash) > _SEEN_ASLANT else ()

@@ -10,7 +10,7 @@ from irispbt.pbt.inference import probabilities
 from irispbt.pbt.planes import TOP
 from irispbt.segmentation.fitting.peaks import edge_points, promising_rows
 from irispbt.segmentation.fitting.rings import RingPoints, RingRules
-from irispbt.segmentation.views.polar import Strip, build_strip
+from irispbt.segmentation.views.polar import Strip, build_strip, foreshortened
 from irispbt.segmentation.views.pyramid import Pyramid
 
 # Lids often leave only the two sides, which say little about the centre's height or the roundness.
@@ -20,13 +20,17 @@ DILATIONS = 0.09, 0.85
 _HALF_STEP = 2  # rows
 
 
-def limbus_points(pyramid: Pyramid, origin: Circle, forest: Forest, pupil_radius: float = 0) -> RingPoints:
+def limbus_points(pyramid: Pyramid, origin: Circle, forest: Forest, pupil_radius: float = 0, slant: complex = 0j) -> RingPoints:
     """The candidates that the tree does not dismiss. `origin` has the iris's rough radius."""
-    strip = build_strip(forest.description.views.limbus, pyramid, origin, pupil_radius)
+    strip = build_strip(forest.description.views.limbus, pyramid, origin, pupil_radius, slant)
     layout = strip.layout
     scores = probabilities(forest.trees["limbus"], strip.stack.planes, layout.inside)
     rows = promising_rows(scores)
-    return RingPoints(origin, *edge_points(scores, rows, step_peaks(strip), layout.angles, layout.distances))
+    angles, distances, weights = edge_points(scores, rows, step_peaks(strip), layout.angles, layout.distances)
+    if slant:
+        points = foreshortened(distances * np.exp(1j * angles), slant)
+        angles, distances = np.angle(points), np.abs(points)
+    return RingPoints(origin, angles, distances, weights)
 
 
 def step_peaks(strip: Strip) -> Mask:

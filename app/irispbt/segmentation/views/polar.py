@@ -1,9 +1,11 @@
 """Polar strips, in which the pupil's edge and the limbus run across."""
 
+import math
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from irispbt.arrays import Floats, Mask, Planes, Scores
 from irispbt.compiled import kernel
@@ -38,15 +40,26 @@ class Strip:
     """For each row, the pupil's radius if the limbus were there: TOP is 1. Zeros where no pupil is known."""
 
 
-def build_strip(view: StripView, pyramid: Pyramid, origin: Circle, pupil_radius: float = 0) -> Strip:
+def build_strip(view: StripView, pyramid: Pyramid, origin: Circle, pupil_radius: float = 0, slant: complex = 0j) -> Strip:
+    """With a `slant`, the rays reach as far as an ellipse of that squash does, so that it unwraps as a circle would."""
     layout = _lay_out(view)
-    sampled = pyramid.sample_pattern(origin.x, origin.y, origin.radius / view.rows_per_radius, layout.pattern)
+    pattern = layout.pattern
+    if slant:
+        points = foreshortened(pattern[0] + 1j * pattern[1], slant)
+        pattern = points.real.astype(np.float32), points.imag.astype(np.float32)
+    sampled = pyramid.sample_pattern(origin.x, origin.y, origin.radius / view.rows_per_radius, pattern)
     dilations = np.zeros(len(layout.distances), np.int8)
     if pupil_radius:
         dilations[:] = np.minimum(TOP * pupil_radius / origin.radius / layout.distances.clip(1e-3), TOP)
     stack = Stack(view, sampled, (*view.toned_rows, view.reach, view.reach + view.rays))
     stack.fill(PLANES, strip := Strip(layout, origin, stack, dilations))
     return strip
+
+
+def foreshortened(points: NDArray[np.complexfloating], slant: complex) -> NDArray[np.complexfloating]:
+    """Moves the unit circle onto the ellipse of the same area whose squash is `slant`."""
+    shear = slant / (1 + math.sqrt(1 - abs(slant) ** 2))
+    return (points + shear * points.conj()) / math.sqrt(1 - abs(shear) ** 2)
 
 
 @lru_cache(maxsize=16)

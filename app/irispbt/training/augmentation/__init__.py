@@ -10,11 +10,11 @@ _GENTLE_SHARE = 0.45  # of views stay close to the original, which keeps accurac
 _WORTH_SHRINKING = 0.85
 _ON_LABELLED_GREY = (
     (0.25, eye.dilate),
-    (0.22, conditions.band_iris),
-    (0.3, eye.retint),
-    (0.14, conditions.lighten_pupil),
+    (0.3, conditions.band_iris),
+    (0.25, eye.retint),
+    (0.1, conditions.lighten_pupil),
     (0.26, lid.lower_upper_lid),
-    (0.15, conditions.line_lids),
+    (0.12, conditions.line_lids),
     (0.2, eye.add_occluders),
     (0.06, eye.add_glasses),
     (0.07, eye.paint_as_iso),
