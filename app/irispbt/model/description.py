@@ -203,6 +203,8 @@ class Search(_Part):
     """The confidence below which a plain, large window no longer spares the search for small irises."""
     trial_squash: Annotated[float, Field(ge=0, le=0.5)]
     """Of the ellipses that are tried where a circle fits badly, as (a² − b²) / (a² + b²). With 0, none is."""
+    highest_lower_lid: Annotated[float, Field(ge=0, le=1)]
+    """Iris radii below the centre."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -218,8 +220,8 @@ class Limits(_Part):
     """Of the ring between the circles."""
     half_hidden: Share
     """Likewise, below which doubt is blamed on the lids."""
-    pupil_seen: Share = 0
-    """The share of the rays that must agree on a pupil, for it to be more than a guess."""
+    pupil_steadiness: float = 0
+    """Of the contrast across the pupil's edge, as the confidence measures it. Below this the pupil is a guess."""
     closed_eye_strength: float = 0
     upright_log_odds: float = 0
     """Below it, an eye is not upright."""

@@ -24,6 +24,8 @@ FramePlane = Literal[
     "inside_limbus",
     "seen_above",
     "seen_below",
+    "pupil_column",
+    "pupil_column_depth",
 ]
 RegionPlane = Literal["under_upper_lid", "over_lower_lid", "inside_all", "lid_edge", "pupil_otsu"]
 """Those of the frame that are known only once the lids are found."""
@@ -63,5 +65,6 @@ ConfidenceFeature = Literal[
     "pupil_contrast",
     "pupil_steadiness",
     "pupil_edge_misfit",
+    "unlike_shapes",
     "verifier",
 ]

@@ -11,7 +11,7 @@ from irispbt.pbt import planes as layout
 from irispbt.pbt.planes import ORIENTATIONS, Window
 
 POOL_SIZE = 15_000
-_HOG_SHARE, _CONTEXT_SHARE = 0.25, 0.08
+_HOG_SHARE, _CONTEXT_SHARE = 0.25, 0.14
 _PICTURE_SHARE = 0.3  # of the Haar features
 _NOTHING = (layout.ZERO, 0, 0)
 

@@ -11,7 +11,7 @@ from irispbt.segmentation.fitting.rings import Ring, fit_ring, fit_ring_like, sq
 from irispbt.segmentation.views.pyramid import Pyramid
 
 # Shares of the rays that have a sure edge point, below which the later stages are not worth running.
-_LEAST_PUPIL_SUPPORT, _LEAST_LIMBUS_SUPPORT = 8 / 64, 5 / 64
+LEAST_PUPIL_SUPPORT, _LEAST_LIMBUS_SUPPORT = 8 / 64, 5 / 64
 _PLAIN_PUPIL_SUPPORT = 42 / 64
 _RECENTRE = 0.15  # pupil radii off the strip's origin, past which a pupil that is not plain is unwrapped again
 _RESCALE = 1.2  # likewise, the ratio of the iris's radius to the strip's
@@ -19,6 +19,7 @@ _LIMBUS_MOVED = 0.06  # iris radii, past which a limbus that was found first is 
 _FAINTEST_PUPIL_SUPPORT = 2 / 64
 _USUAL_DILATION = 0.36  # in daylight
 _SEEN_ASLANT = 0.15  # a pupil's squash; less is no more than its own unevenness
+_SLANT_ODDS = 4  # a very oval pupil is far more often seen aslant than misshapen
 
 
 class Rings(NamedTuple):
@@ -33,7 +34,7 @@ def start_from_pupil(pyramid: Pyramid, origin: Circle, forest: Forest) -> Rings 
     is_plain = inner and inner.support > _PLAIN_PUPIL_SUPPORT * views.pupil.rays
     if inner and not is_plain and centre_gap(inner.boundary, origin) > _RECENTRE * inner.boundary.radius:
         inner = _find_pupil(pyramid, Circle(inner.boundary.x, inner.boundary.y, origin.radius), forest)
-    if inner is None or inner.support < _LEAST_PUPIL_SUPPORT * views.pupil.rays:
+    if inner is None or inner.support < LEAST_PUPIL_SUPPORT * views.pupil.rays:
         return None
     outer = _find_limbus_around(pyramid, inner.boundary, origin.radius, forest)
     if outer and not 1 / _RESCALE < outer.boundary.radius / origin.radius < _RESCALE:
@@ -79,7 +80,9 @@ def _find_limbus_around(pyramid: Pyramid, inner: Boundary, rough_radius: float, 
         fit_ring_like(slant, limbus.limbus_points(pyramid, origin, forest, inner.radius, slant), limbus.RULES, sure)
         for slant in (0j, *_shapes_like(inner, forest))
     )
-    return max(filter(None, rings), key=lambda ring: ring.support, default=None)
+    return max(
+        filter(None, rings), key=lambda ring: ring.support * (1 + _SLANT_ODDS * abs(ring.shape) ** 2), default=None
+    )
 
 
 def _shapes_like(other: Boundary, forest: Forest) -> tuple[complex, ...]:

@@ -4,9 +4,10 @@ from dataclasses import dataclass, replace
 
 from irispbt.arrays import Grey
 from irispbt.geometry import centre_gap, overlaps
+from irispbt.model.description import Limits
 from irispbt.model.forests import Forest
 from irispbt.model.names import Start
-from irispbt.segmentation.boundaries import STARTS
+from irispbt.segmentation.boundaries import LEAST_PUPIL_SUPPORT, STARTS
 from irispbt.segmentation.confidence import Features, confidence, gather_features
 from irispbt.segmentation.detector import Detection, detect
 from irispbt.segmentation.eyelids import find_eyelids
@@ -31,6 +32,13 @@ class Candidate:
     visible: float
     """The share of the ring between the circles that shows."""
     confidence: float
+
+    def shows_pupil(self, limits: Limits) -> bool:
+        """The trees find a likely pupil even in a black iris, so the picture itself must bear it out."""
+        features = self.features
+        return (
+            features["pupil_support"] >= LEAST_PUPIL_SUPPORT and features["pupil_steadiness"] >= limits.pupil_steadiness
+        )
 
 
 def find_candidates(pyramid: Pyramid, forest: Forest) -> list[Candidate]:
@@ -76,7 +84,7 @@ def examine(pyramid: Pyramid, detection: Detection, forest: Forest, start: Start
         return None
     frame = build_frame(views.frame, pyramid, rings.pupil.boundary, rings.limbus)
     region = find_region(frame, find_eyelids(frame, forest), forest.trees["region"])
-    shapes = fit_outline(frame, region)
+    shapes = fit_outline(frame, region, forest.description.search.highest_lower_lid)
     if shapes is None or centre_gap(shapes.pupil, shapes.iris) + shapes.pupil.radius >= shapes.iris.radius:
         return None
     features, visible = gather_features(views, detection, rings, frame, region, shapes)

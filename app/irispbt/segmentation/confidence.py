@@ -12,6 +12,7 @@ from irispbt.model.description import Views
 from irispbt.model.names import ConfidenceFeature
 from irispbt.segmentation.boundaries import Rings
 from irispbt.segmentation.detector import Detection
+from irispbt.segmentation.fitting.rings import squash_of
 from irispbt.segmentation.outline import Shapes
 from irispbt.segmentation.region import ON_IRIS
 from irispbt.segmentation.views.distances import ON_CURVE, PER_SAMPLE
@@ -77,6 +78,7 @@ def gather_features(
         "dark_outside_pupil": math.log(0.02 + dark_outside),
         "light_inside_pupil": math.log(0.02 + light_inside),
         "constant": 1.0,
+        "unlike_shapes": abs(squash_of(shapes.pupil.ellipse) - squash_of(iris.ellipse)),
         # These take a pupil that is lighter than its iris as they would a darker one.
         "pupil_contrast": math.log(1 + abs(rise)),
         "pupil_steadiness": math.asinh(abs(rise) / (1 + unevenness)),

@@ -36,4 +36,5 @@ def find_eyelids(frame: Frame, forest: Forest) -> FoundLids:
     seen = frame.stack["seen_above"]
     left, right = (float(offsets[seen[:-1, side].searchsorted(_PLAINLY_SEEN)]) for side in (0, -1))
     # Squared, or the many faint points on a richly patterned iris could add up to a lid that is not there.
-    return FoundLids(fit_lids(frame.iris, x, y, weights * weights, sure * sure, (left, right)), scores)
+    highest = forest.description.search.highest_lower_lid
+    return FoundLids(fit_lids(frame.iris, x, y, weights * weights, sure * sure, (left, right), highest), scores)

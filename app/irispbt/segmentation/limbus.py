@@ -20,7 +20,9 @@ DILATIONS = 0.09, 0.85
 _HALF_STEP = 2  # rows
 
 
-def limbus_points(pyramid: Pyramid, origin: Circle, forest: Forest, pupil_radius: float = 0, slant: complex = 0j) -> RingPoints:
+def limbus_points(
+    pyramid: Pyramid, origin: Circle, forest: Forest, pupil_radius: float = 0, slant: complex = 0j
+) -> RingPoints:
     """The candidates that the tree does not dismiss. `origin` has the iris's rough radius."""
     strip = build_strip(forest.description.views.limbus, pyramid, origin, pupil_radius, slant)
     layout = strip.layout

@@ -33,7 +33,7 @@ class Shapes:
     pupil_outline: Floats
 
 
-def fit_outline(frame: Frame, region: Grey) -> Shapes | None:
+def fit_outline(frame: Frame, region: Grey, highest_lower_lid: float) -> Shapes | None:
     origin = Circle(frame.pupil.x, frame.pupil.y, frame.iris.radius)
     column, row = frame.grid.place(origin.x, origin.y)
     stack, value = frame.stack, frame.distance_value
@@ -47,7 +47,7 @@ def fit_outline(frame: Frame, region: Grey) -> Shapes | None:
         return None
     found, iris = pupil_ring.boundary, limbus_ring.boundary if limbus_ring else frame.iris
     to_iris = (origin.x - iris.x) / iris.radius, (origin.y - iris.y) / iris.radius, origin.radius / iris.radius
-    eyelids = fit_lids(iris, *_lid_points(outer, outer_open, *to_iris))
+    eyelids = fit_lids(iris, *_lid_points(outer, outer_open, *to_iris), highest=highest_lower_lid)
     outline = _bridged(inner, inner_open, origin.x - found.x, origin.y - found.y, origin.radius)
     return Shapes(found, iris, eyelids, outline)
 

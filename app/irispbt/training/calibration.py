@@ -9,13 +9,12 @@ from typing import TypeVar
 import numpy as np
 from tqdm import tqdm
 
-from irispbt.model.description import Limits
 from irispbt.model.forests import Forest
 from irispbt.model.names import ConfidenceFeature, Start
 from irispbt.segmentation.candidates import DOUBTFUL, Candidate, examine
 from irispbt.segmentation.confidence import Features, confidence
 from irispbt.segmentation.detector import detect, find_closed_eye
-from irispbt.segmentation.orientation import Orientation, orientation_odds
+from irispbt.segmentation.orientation import orientation_odds
 from irispbt.segmentation.region import ON_IRIS
 from irispbt.segmentation.views.pyramid import Pyramid
 from irispbt.training.augmentation import augment
@@ -33,7 +32,6 @@ Outcome = dict[Start, tuple[Features, bool]]
 
 _MOST_VIEWS = 10_000
 _UPRIGHT_FLAGGED, _OBJECTS_CALLED_CLOSED = 0.003, 0.02
-_LEAST_SIDE_SURENESS = 0.8  # a probability of 0.9, since a new camera is harder than held-out subjects
 _DARK_PUPIL_FEATURES: set[ConfidenceFeature] = {
     "dark_pupil_contrast",
     "dark_pupil_steadiness",
@@ -63,7 +61,8 @@ def calibrate(forest: Forest, held_out: Corpus, views: int, seed: int, pool: Exe
         strengths = on_views(_closed_eye_strength, objects, views // 8) or [0.0]
         limits = replace(limits, closed_eye_strength=float(np.quantile(strengths, 1 - _OBJECTS_CALLED_CLOSED)))
     if "upright" in forest.trees:
-        limits = _with_orientation(limits, [(eye, _orientation(eye, forest)) for eye in eyes])
+        rarest = float(np.quantile([_upright_odds(eye, forest) for eye in eyes], _UPRIGHT_FLAGGED))
+        limits = replace(limits, upright_log_odds=min(0.0, rarest))
     weights = _fit_confidence(outcomes, list(forest.description.confidence))
     return replace(forest, description=replace(forest.description, limits=limits, confidence=weights))
 
@@ -108,15 +107,6 @@ def _closed_eye_strength(view: Example, forest: Forest) -> Iterator[float]:
     yield max(found.strength, 0) if found else 0
 
 
-def _orientation(eye: Example, forest: Forest) -> Orientation:
+def _upright_odds(eye: Example, forest: Forest) -> float:
     assert eye.truth is not None
-    return orientation_odds(Pyramid(eye.image), eye.truth.pupil, eye.truth.iris, forest)
-
-
-def _with_orientation(limits: Limits, judged: list[tuple[Example, Orientation]]) -> Limits:
-    upright = min(0.0, float(np.quantile([odds.upright or 0 for _, odds in judged], _UPRIGHT_FLAGGED)))
-    sided = [(odds.left, eye.nose_is_left) for eye, odds in judged if odds.left and eye.nose_is_left is not None]
-    left, nose_is_left = np.array(sided).reshape(-1, 2).T
-    sureness = precise_threshold(np.tanh(np.abs(left) / 2).astype(np.float32), (left > 0) == (nose_is_left > 0))
-    side = 2 * float(np.arctanh(np.clip(sureness, _LEAST_SIDE_SURENESS, 1 - 1e-6)))
-    return replace(limits, upright_log_odds=upright, side_log_odds=side)
+    return orientation_odds(Pyramid(eye.image), eye.truth.pupil, eye.truth.iris, forest).upright or 0

@@ -11,7 +11,7 @@ from irispbt.arrays import Floats
 from irispbt.training.example import Example
 
 _HELD_OUT_SHARE = 0.1
-BALANCE = 0.7
+BALANCE = 0.6
 """A source is drawn from in proportion to its size to this power."""
 
 

@@ -1,5 +1,7 @@
 """Eyelid parabolas through weighted points, by voting and then least squares."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from irispbt.arrays import Floats
@@ -10,8 +12,6 @@ from irispbt.segmentation.fitting.least_squares import refine, vote
 # A lid is fitted as depth = bend·x² + slope·x + offset, in iris radii from the iris's centre, with
 # depth running from that lid toward the other. The limits leave room for flat lids and a rolled camera.
 _LEAST_BEND = 0.02
-_LIMITS = np.array([[(-0.25, 1.0), (-0.9, 0.9), (-1.3, 0.35)], [(-0.1, 1.0), (-0.9, 0.9), (-1.3, -0.3)]])
-"""On the upper lid's three coefficients, and on the lower's."""
 _PRIORS = np.array(
     [
         [(0.2, 0.05), (0.0, 0.02), (0.0, 1e-9)],
@@ -28,16 +28,29 @@ _SMALLEST_GAP = 0.15
 
 
 def fit_lids(
-    iris: Circle, x: Floats, y: Floats, weights: Floats, sure: float = 0.5, lowest: tuple[float, float] = (1.0, 1.0)
+    iris: Circle,
+    x: Floats,
+    y: Floats,
+    weights: Floats,
+    sure: float = 0.5,
+    lowest: tuple[float, float] = (1.0, 1.0),
+    highest: float = 0.3,
 ) -> Eyelids:
     """Both lids, from points in iris radii about the iris's centre.
 
-    `lowest` is how far down the upper lid may come, left of the centre and right of it.
+    `lowest` is how far down the upper lid may come, left of the centre and right of it. `highest` is how near
+    the centre the lower one may come.
     """
     curves = np.zeros((2, 3))
-    _fit_both(x, y, weights, sure, lowest, _PRIORS, _LIMITS, curves)
+    _fit_both(x, y, weights, sure, lowest, _PRIORS, _limits(highest), curves)
     upper, lower = curves.tolist()
     return Eyelids(_in_image(iris, 1, *upper), _in_image(iris, -1, *lower))
+
+
+@lru_cache(maxsize=4)
+def _limits(highest: float) -> Floats:
+    """On the upper lid's three coefficients, and on the lower's."""
+    return np.array([[(-0.25, 1.0), (-0.9, 0.9), (-1.3, 0.35)], [(-0.1, 1.0), (-0.9, 0.9), (-1.3, -highest)]])
 
 
 @kernel

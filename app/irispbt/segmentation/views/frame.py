@@ -81,6 +81,11 @@ def _resolution(frame: Frame) -> int:
     return min(max(0, round(40 * math.log2(frame.iris.radius / 16))), _FULL_RESOLUTION)
 
 
+def _spread_pupil_column(plane: Planes, frame: Frame, source: str) -> None:
+    column = min(max(round(frame.grid.place(frame.pupil.x, frame.pupil.y)[0]), 0), frame.view.side - 1)
+    np.copyto(plane, frame.stack[source][:, column, None].copy())
+
+
 def _draw_limbus_seen(plane: Planes, frame: Frame, above: bool) -> None:
     points, grid = frame.limbus.points, frame.grid
     origin = (*grid.place(points.origin.x, points.origin.y), points.origin.radius / grid.step)
@@ -128,4 +133,7 @@ PLANES: PlaneTable[FramePlane, Frame] = {
     "inside_limbus": lambda plane, frame: draw_ellipse(plane, frame.grid, frame.iris.ellipse, iris_is_outside=False),
     "seen_above": lambda plane, frame: _draw_limbus_seen(plane, frame, above=True),
     "seen_below": lambda plane, frame: _draw_limbus_seen(plane, frame, above=False),
+    # A lid of the iris's own grey shows only where it cuts across the pupil.
+    "pupil_column": lambda plane, frame: _spread_pupil_column(plane, frame, "box_3x9"),
+    "pupil_column_depth": lambda plane, frame: _spread_pupil_column(plane, frame, "past_pupil"),
 }

@@ -40,7 +40,9 @@ class Strip:
     """For each row, the pupil's radius if the limbus were there: TOP is 1. Zeros where no pupil is known."""
 
 
-def build_strip(view: StripView, pyramid: Pyramid, origin: Circle, pupil_radius: float = 0, slant: complex = 0j) -> Strip:
+def build_strip(
+    view: StripView, pyramid: Pyramid, origin: Circle, pupil_radius: float = 0, slant: complex = 0j
+) -> Strip:
     """With a `slant`, the rays reach as far as an ellipse of that squash does, so that it unwraps as a circle would."""
     layout = _lay_out(view)
     pattern = layout.pattern

@@ -13,7 +13,7 @@ _ON_LABELLED_GREY = (
     (0.3, conditions.band_iris),
     (0.25, eye.retint),
     (0.1, conditions.lighten_pupil),
-    (0.26, lid.lower_upper_lid),
+    (0.36, lid.move_a_lid),
     (0.12, conditions.line_lids),
     (0.2, eye.add_occluders),
     (0.06, eye.add_glasses),

@@ -76,7 +76,7 @@ def _pose(is_eye: bool, gentle: bool, rng: np.random.Generator) -> Floats:
     if not is_eye and rng.random() < 0.3:
         roll = rng.uniform(-180, 180)
     squash = math.sqrt(rng.uniform(0.53, 1) if not gentle and rng.random() < 0.3 else 1)
-    gaze = _rotation(rng.normal(0, 60))
+    gaze = _rotation(rng.choice([0, 0, 90]) + rng.normal(0, 25))
     mirror = np.diag([rng.choice([-1, 1]), 1])
     return np.asarray(_rotation(roll) @ gaze @ np.diag([squash, 1 / squash]) @ gaze.T @ mirror)
 

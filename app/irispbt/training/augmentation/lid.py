@@ -1,5 +1,6 @@
-"""The upper lid, slid down over the eye: the labelled sets hold few eyes that are half shut, or shut."""
+"""A lid, slid over the eye. The labelled sets hold few eyes that are half shut, shut, or seen from below."""
 
+import math
 from dataclasses import replace
 from typing import cast
 
@@ -11,23 +12,37 @@ from irispbt.training.augmentation.parts import labelled, usual_level
 from irispbt.training.example import OUTSIDE, Example
 from irispbt.training.rendering.brushes import bell, mix, smooth_noise, step, to_grey
 
-_SHUT_SHARE = 0.15
-_BARE_SHARE = 0.4
+_SHUT_SHARE, _FROM_BELOW_SHARE = 0.1, 0.3
+_BARE_SHARE = 0.55
 _LOWEST_OPEN = 0.12  # iris radii below the pupil's centre
 _EYE_HALF_WIDTH = 2.2  # iris radii; the lid moves less toward the eye's corners
 _SKIN_STRETCH = 2.5  # iris radii above the lid over which the movement dies away
 _FEWEST_EDGE_POINTS = 20
 
 
-def lower_upper_lid(view: Example, rng: np.random.Generator) -> Example:
+def move_a_lid(view: Example, rng: np.random.Generator) -> Example:
+    kind = rng.random()
+    if kind < _SHUT_SHARE:
+        return _lower_upper_lid(view, rng.uniform(0.5, 1.1), False, rng)
+    if kind < _SHUT_SHARE + _FROM_BELOW_SHARE:
+        return _upside_down(_lower_upper_lid(_upside_down(view), rng.uniform(-0.55, 0), rng.random() < 0.2, rng))
+    return _lower_upper_lid(view, rng.uniform(-0.45, _LOWEST_OPEN), rng.random() < _BARE_SHARE, rng)
+
+
+def _upside_down(view: Example) -> Example:
+    truth, labels = labelled(view)
+    truth = truth.moved(lambda points: points * (1, -1) + (0, len(labels) - 1), 1)
+    return replace(view, image=view.image[::-1].copy(), labels=labels[::-1].copy(), truth=truth)
+
+
+def _lower_upper_lid(view: Example, depth: float, is_bare: bool, rng: np.random.Generator) -> Example:
+    """To `depth` iris radii below the pupil's centre."""
     truth, labels = labelled(view)
     lid, iris, pupil = truth.eyelids().upper, truth.iris, truth.pupil
     if lid is None:
         return view
     x, y = np.arange(labels.shape[1]), np.arange(labels.shape[0], dtype=np.float32)[:, None]
     before = lid.a * (x - lid.b) ** 2 + lid.c
-    is_shut = rng.random() < _SHUT_SHARE
-    depth = rng.uniform(0.5, 1.1) if is_shut else rng.uniform(-0.45, _LOWEST_OPEN)
     drop = pupil.y + depth * iris.radius - np.interp(pupil.x, x, before)
     if drop <= 0:
         return view
@@ -39,14 +54,14 @@ def lower_upper_lid(view: Example, rng: np.random.Generator) -> Example:
     source_columns = np.broadcast_to(x, labels.shape).astype(np.float32)
     slid = cv2.remap(view.image, source_columns, source_rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     softness = 0.05
-    if not is_shut and rng.random() < _BARE_SHARE:
+    if is_bare:
         slid, softness = (
             _bare_lid(view, above / iris.radius, (drops / iris.radius).astype(np.float32), rng),
             rng.uniform(0.03, 0.16),
         )
     cover = np.clip(0.5 + above / (softness * iris.radius), 0, 1).astype(np.float32)
     grey = cast(Grey, cv2.blendLinear(slid, view.image, cover, 1 - cover))
-    if is_shut:
+    if depth > _LOWEST_OPEN:
         return Example(grey, is_closed=True, hidden_iris=iris)
 
     def still_seen(edge: Floats) -> Floats:
@@ -64,7 +79,7 @@ def lower_upper_lid(view: Example, rng: np.random.Generator) -> Example:
 
 def _bare_lid(view: Example, above: Scores, drops: Scores, rng: np.random.Generator) -> Grey:
     """Smooth skin without lashes, which comes out from under the fold. Lengths are in iris radii."""
-    level = usual_level(view.image, labelled(view)[1] != OUTSIDE) * rng.uniform(0.8, 1.6)
+    level = usual_level(view.image, labelled(view)[1] != OUTSIDE) * math.exp(rng.normal(0.12, 0.17))
     skin = level * (1 + 0.07 * rng.random() * smooth_noise(above.shape, (5, 5), rng))
     skin *= 1 - 0.4 * max(0, rng.uniform(-1, 1)) * bell(above, rng.uniform(0.04, 0.2))
     fold = drops + 1.5 * max(0, rng.uniform(-1, 1)) + 0.03

@@ -20,14 +20,15 @@ RECIPES: Mapping[Stage, Recipe] = {
     "upright": whole_eye.UPRIGHT,
     "side": whole_eye.SIDE,
 }
-_SEARCH = Search(least_strengths=(-1.0, 2.0, 3.0), finest_octave_below=0.95, trial_squash=0.33)
+_SEARCH = Search(least_strengths=(-1.0, 2.0, 3.0), finest_octave_below=0.95, trial_squash=0.33, highest_lower_lid=0.05)
 _LIMITS = Limits(
     least_confidence=0.75,  # a wrong template is taken to cost three times as much as another capture
     plausible=0.1,
     smallest_radius=18.5,  # irises from 20 px are promised, so this allows for error in measuring one
     least_visible=1 / 3,
     half_hidden=0.5,
-    pupil_seen=0.15,
+    pupil_steadiness=0.5,
+    side_log_odds=3.0,
 )
 
 

@@ -29,7 +29,7 @@ _SURE = 0.002, 0.998
 
 
 def overview(in_colour: bool) -> Overview:
-    return Overview(**picture(in_colour, True, OverviewPlane), reach=24, iris_radius=9.0)
+    return Overview(**picture(in_colour, True, OverviewPlane), reach=27, iris_radius=8.0)
 
 
 def _label_verifier(view: Example, forest: Forest, rng: np.random.Generator) -> LabelledPlanes | None:
@@ -68,7 +68,7 @@ def _label_side(view: Example, forest: Forest, rng: np.random.Generator) -> Labe
 
 def _turned(view: Example, truth: Truth, quarter_turns: int, forest: Forest, rng: np.random.Generator) -> Planes:
     """About the true circles, give or take what the earlier stages would."""
-    image, circles = view.image, [nudged(truth.iris, 0.02 * truth.iris.radius, 0.03, rng), truth.pupil]
+    image, circles = view.image, [nudged(truth.iris, 0.008 * truth.iris.radius, 0.03, rng), truth.pupil]
     for _ in range(quarter_turns):
         circles = [Circle(circle.y, image.shape[1] - 1 - circle.x, circle.radius) for circle in circles]
         image = np.rot90(image)
@@ -108,7 +108,7 @@ UPRIGHT = Recipe(
     in_colour=False,
 )
 SIDE = Recipe(
-    TreeShape(cascade(100, 200), _SURE),
+    TreeShape(cascade(100, 150, 200), _SURE),
     _label_side,
     favour=lambda example: example.truth is not None and example.nose_is_left is not None,
     largest_radius=40,
