@@ -23,6 +23,7 @@ from irispbt.pbt.tree import Tree
 
 FORMAT = 3
 BUNDLED_MODEL = Path(str(files("irispbt.models"))) / "iris.npz"
+RENDERED_MODEL = BUNDLED_MODEL.with_name("rendered.npz")
 _ARRAYS = [field.name for field in fields(Tree) if field.name != "carries_margin"]
 _DESCRIPTION = TypeAdapter(Description)
 
@@ -49,7 +50,9 @@ def save_model(model: Model, path: Path) -> Model:
 
 
 def load_model(path: str | os.PathLike[str] = BUNDLED_MODEL) -> Model:
-    """Read a model and check all of it: the kernels trust its indices."""
+    """Read a model and check all of it: the kernels trust its indices. The word `rendered` names the second bundled one."""
+    if os.fspath(path) == RENDERED_MODEL.stem and not Path(path).is_file():
+        path = RENDERED_MODEL
     try:
         with zipfile.ZipFile(path) as archive:
             arrays = {Path(name).stem: _read_array(archive, name) for name in archive.namelist()}
