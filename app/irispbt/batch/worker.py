@@ -3,7 +3,7 @@
 import os
 import secrets
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import cv2
@@ -84,7 +84,7 @@ def _write_output(out: Path, output: str, name: str, data: bytes) -> str:
     """Returns its checksum. The journal comes first, so that no stop leaves a file that nothing lists."""
     worker, path, sha256 = _worker_id(os.getpid()), out / name, checksum(data)
     append_lines(out / JOURNALS / f"{worker}.jsonl", [{"outputs": {output: name}, "sha256": {output: sha256}}])
-    path.parent.mkdir(parents=True, exist_ok=True)
+    _make_folder(path.parent)
     draft = path.with_name(f".{worker}.part")
     try:
         draft.write_bytes(data)
@@ -95,6 +95,11 @@ def _write_output(out: Path, output: str, name: str, data: bytes) -> str:
         draft.unlink(missing_ok=True)
         raise
     return sha256
+
+
+@lru_cache(maxsize=64)
+def _make_folder(folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
 
 
 @cache

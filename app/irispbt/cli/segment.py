@@ -14,6 +14,8 @@ from irispbt.outputs.table import BATCH_INCLUDES
 from irispbt.quality.verdict import Thresholds
 
 _INTERRUPTED = 130  # as shells report Ctrl-C
+# Start-up makes over 100,000 lasting objects, which Python would search for garbage after every 700.
+_OBJECTS_PER_COLLECTION = 100_000
 
 
 def check_paths(context: click.Context, argument: click.Parameter, paths: tuple[Path, ...]) -> tuple[Path, ...]:
@@ -75,6 +77,8 @@ def segment(
 ) -> None:
     """Segment files and folders, to masks and results.jsonl."""
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # read when numpy loads; the workers already fill every core
+    usual_thresholds = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     from irispbt.batch.planning import plan_batch
     from irispbt.batch.running import run_batch
     from irispbt.batch.worker import BatchOptions, load_segmenter
@@ -82,6 +86,7 @@ def segment(
     options = BatchOptions(out, model, thresholds, kind, include, convention)
     load_segmenter(options)  # a bad model must stop the run before an earlier one's files are removed
     gc.freeze()  # else each worker, and the exit, would walk all of numba's objects again
+    gc.set_threshold(*usual_thresholds)
     summary = run_batch(plan_batch(paths, out, overwrite), options, workers or available_cpus())
     click.echo(summary)
     if summary.unfinished:
