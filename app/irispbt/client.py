@@ -18,9 +18,11 @@ import httpx
 from pydantic import ValidationError
 
 from irispbt import wire
+from irispbt.errors import naming
 from irispbt.formats.captures import File, Source, read_capture, read_file
 from irispbt.formats.images import encode_png
 from irispbt.formats.kinds import Kind
+from irispbt.matching.thresholds import COMPARISON_RATE, Comparison
 from irispbt.outputs.options import Convention
 from irispbt.replies import read_eyes, read_reply
 from irispbt.result import EyeResult, Result
@@ -72,6 +74,10 @@ class Client:
         """As `Segmenter.segment_record`."""
         return _read_eyes(self._send(self._caller.record_request(record, include, convention)))
 
+    def compare(self, first: Source, second: Source, false_match_rate: float = COMPARISON_RATE) -> Comparison:
+        """As `irispbt.compare`, but each may also be an image."""
+        return _read_comparison(self._send(self._caller.compare_request(first, second, false_match_rate)))
+
     def close(self) -> None:
         self._http.close()
 
@@ -122,6 +128,10 @@ class AsyncClient:
         request = await asyncio.to_thread(self._caller.record_request, record, include, convention)
         return await asyncio.to_thread(_read_eyes, await self._send(request))
 
+    async def compare(self, first: Source, second: Source, false_match_rate: float = COMPARISON_RATE) -> Comparison:
+        request = await asyncio.to_thread(self._caller.compare_request, first, second, false_match_rate)
+        return _read_comparison(await self._send(request))
+
     async def aclose(self) -> None:
         await self._http.aclose()
 
@@ -144,24 +154,25 @@ class _Caller:
 
     def __init__(self, http: httpx.Client | httpx.AsyncClient, api_key: str | None, retries: int) -> None:
         self._http = http
-        self._headers = {"Content-Type": "application/octet-stream"}
-        if api_key:
-            self._headers["Authorization"] = f"Bearer {api_key}"
+        self._headers = {"Authorization": f"Bearer {api_key}"} if api_key else {}
         self._retries = retries
         self._longest_wait = _LONGEST_WAIT_SECONDS if http.timeout.read is None else http.timeout.read
 
     def image_request(
         self, image: Source, kind: Kind | None, include: Collection[str], convention: Convention
     ) -> httpx.Request:
-        if isinstance(image, bytes | bytearray | memoryview | str | os.PathLike):
-            data = read_file(image)
-        else:
-            capture = read_capture(image, max_pixels=sys.maxsize)  # the limit is the service's to apply
-            data, kind = encode_png(capture.grey if capture.colour is None else capture.colour), capture.kind or kind
+        data, kind = _as_file(image, kind)
         return self._request("segment", data, include, convention=convention, **({"kind": kind} if kind else {}))
 
     def record_request(self, record: File, include: Collection[str], convention: Convention) -> httpx.Request:
         return self._request("segment/record", read_file(record), include, convention=convention)
+
+    def compare_request(self, first: Source, second: Source, false_match_rate: float) -> httpx.Request:
+        files, query = {}, {"false_match_rate": false_match_rate}
+        for field, source in (("first", first), ("second", second)):
+            with naming(field):
+                files[field], _ = _as_file(source)
+        return self._http.build_request("POST", "compare", files=files, params=query, headers=self._headers)
 
     def wait_after(self, response: httpx.Response, tries: int) -> float | None:
         """Seconds until the next try, or None if this response is the last."""
@@ -172,7 +183,15 @@ class _Caller:
 
     def _request(self, path: str, data: bytes, include: Collection[str], **options: str) -> httpx.Request:
         query = {"include": include if isinstance(include, str) else ",".join(include), **options}
-        return self._http.build_request("POST", path, content=data, params=query, headers=self._headers)
+        headers = self._headers | {"Content-Type": "application/octet-stream"}
+        return self._http.build_request("POST", path, content=data, params=query, headers=headers)
+
+
+def _as_file(image: Source, kind: Kind | None = None) -> tuple[bytes, Kind | None]:
+    if isinstance(image, bytes | bytearray | memoryview | str | os.PathLike):
+        return read_file(image), kind
+    capture = read_capture(image, max_pixels=sys.maxsize)  # the limit is the service's to apply
+    return encode_png(capture.grey if capture.colour is None else capture.colour), capture.kind or kind
 
 
 def _seconds_until(retry_after: str) -> float:
@@ -203,3 +222,7 @@ def _read_result(response: httpx.Response) -> Result:
 
 def _read_eyes(response: httpx.Response) -> list[EyeResult]:
     return read_eyes(_read(response, wire.RecordResults))
+
+
+def _read_comparison(response: httpx.Response) -> Comparison:
+    return Comparison(**_read(response, wire.Comparison).as_dict())

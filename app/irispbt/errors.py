@@ -16,6 +16,8 @@ IrisError
 └── DataError
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import ClassVar, Literal, cast
 
 Reason = Literal["not_found", "occluded", "too_small", "uncertain", "multiple_eyes"]
@@ -115,3 +117,14 @@ class DataError(IrisError):
 
 HTTP_ERRORS = [error for error in IrisError.__subclasses__() if error not in (ModelError, DataError)]
 """Those that the service answers with."""
+
+
+@contextmanager
+def naming(field: str) -> Iterator[None]:
+    """Where there are several inputs, an error's message starts with the one that is at fault."""
+    try:
+        yield
+    except NoIrisError as error:
+        raise NoIrisError(error.reason, f"{field}: {error}") from None
+    except IrisError as error:
+        raise type(error)(f"{field}: {error}") from None

@@ -15,6 +15,7 @@ from irispbt import errors
 from irispbt.formats.kinds import Kind
 from irispbt.formats.records import Eye
 from irispbt.geometry import Side
+from irispbt.matching.thresholds import COMPARISON_RATE
 from irispbt.outputs.options import Convention
 from irispbt.outputs.table import INCLUDES, MASK, OUTPUTS, Output
 from irispbt.quality.verdict import IssueCode
@@ -45,15 +46,7 @@ def _percent(meaning: str) -> Any:
     return _means(f"{meaning}, in percent. Null if it cannot be computed.", minimum=0)
 
 
-class Options(BaseModel):
-    """Which outputs are wanted, and how."""
-
-    include: list[Include] = Field(default=[], description="More outputs. The list may be repeated or comma-separated.")
-    convention: Convention = Field(
-        default="usit",
-        description="Whose layout the strip has. Two of them mirror the other two, so choose your matcher's.",
-    )
-
+class _Query(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _refuse_unknown_options(cls, given: dict[str, object]) -> dict[str, object]:
@@ -61,6 +54,16 @@ class Options(BaseModel):
         if given.keys() - cls.model_fields.keys():
             raise ValueError(f"The query has an unknown option. The options are {', '.join(cls.model_fields)}.")
         return given
+
+
+class Options(_Query):
+    """Which outputs are wanted, and how."""
+
+    include: list[Include] = Field(default=[], description="More outputs. The list may be repeated or comma-separated.")
+    convention: Convention = Field(
+        default="usit",
+        description="Whose layout the strip has. Two of them mirror the other two, so choose your matcher's.",
+    )
 
     @field_validator("include", mode="before")
     @classmethod
@@ -74,6 +77,10 @@ class ImageOptions(Options):
     kind: Kind | Absent = _optional(
         "The ISO 19794-6 kind of a bare image. `cropped_masked` keeps its paint from failing the quality check."
     )
+
+
+class CompareOptions(_Query):
+    false_match_rate: float = Field(COMPARISON_RATE, gt=0, lt=1, description="The chance that two strangers match.")
 
 
 class Reply(BaseModel):
@@ -255,6 +262,14 @@ class RecordResults(Reply):
     """The images of one record."""
 
     results: list[EyeResult] = _means("In the record's order.")
+
+
+class Comparison(Reply):
+    """Whether two captures show one eye."""
+
+    match: bool = _means("True when the distance is within the threshold of `false_match_rate`.")
+    distance: float = _means("Less is closer, from 0 to 1. It is 1 where too little texture is shared.")
+    rotation: float = _means("From the first eye to the second, in degrees clockwise on screen.")
 
 
 class Health(Reply):

@@ -24,7 +24,7 @@ def test_schemathesis_passes(start_service, tmp_path):
     command += ["run", f"{service.url}/openapi.json", "--header", "Authorization: Bearer key"]
     run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=300)
     assert run.returncode == 0, run.stdout + run.stderr
-    assert "Tested: 5" in run.stdout
+    assert "Tested: 6" in run.stdout
 
 
 @pytest.mark.parametrize("include", [(), INCLUDES])

@@ -49,14 +49,23 @@ BARE_MASK = {
 
 def upload(what: str) -> Json:
     file = _FILE | {"description": f"{what}. The format is read from the bytes."}
-    form = {"type": "object", "properties": {"image": file}, "required": ["image"]}
+    schema = _form_schema(file, "image")
     return {
         "requestBody": {
             "required": True,
             "description": "The form field `image`, or the whole body under any Content-Type.",
-            "content": {"multipart/form-data": {"schema": form}, "application/octet-stream": {"schema": file}},
+            "content": {"multipart/form-data": {"schema": schema}, "application/octet-stream": {"schema": file}},
         }
     }
+
+
+def form(what: str, *fields: str) -> Json:
+    schema = _form_schema(_FILE | {"description": what}, *fields)
+    return {"requestBody": {"required": True, "content": {"multipart/form-data": {"schema": schema}}}}
+
+
+def _form_schema(file: Json, *fields: str) -> Json:
+    return {"type": "object", "properties": dict.fromkeys(fields, file), "required": list(fields)}
 
 
 def problems(*kinds: type[errors.IrisError]) -> dict[int | str, Json]:

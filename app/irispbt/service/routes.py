@@ -10,6 +10,8 @@ from starlette.routing import Route
 
 from irispbt import errors, wire
 from irispbt.formats.images import encode_png
+from irispbt.matching.codes import compare
+from irispbt.matching.template import is_template, read_template
 from irispbt.replies import describe, describe_eyes
 from irispbt.segmenter import Segmenter
 from irispbt.service import openapi
@@ -87,6 +89,33 @@ async def segment_record(request: Request, options: Annotated[wire.Options, Quer
         for eye in eyes:
             service.metrics.count_eye(eye.result or eye.problem)
         return describe_eyes(eyes, options)
+
+    return await service.answer(request, work)
+
+
+@guarded.post(
+    "/compare",
+    operation_id="compare",
+    summary="Say whether two captures show one eye",
+    responses=openapi.upload_problems(errors.NoIrisError),
+    openapi_extra=openapi.form("An image, an ISO 19794-6 record of one image, or a template.", "first", "second"),
+)
+async def compare_eyes(request: Request, options: Annotated[wire.CompareOptions, Query()]) -> wire.Comparison:
+    """Nothing is kept. A problem's `detail` starts with the field that is at fault."""
+    service = Service.of(request)
+
+    def template_in(upload: Upload, field: str) -> bytes:
+        with errors.naming(field):
+            if is_template(data := upload.file(field)):
+                read_template(data)  # checked here, where its field is known
+                return data
+            result = service.segmenter.segment(data)
+        service.metrics.count_eye(result)
+        return result.template
+
+    def work(upload: Upload) -> wire.Comparison:
+        first, second = (template_in(upload, field) for field in ("first", "second"))
+        return wire.Comparison.model_validate(compare(first, second, options.false_match_rate))
 
     return await service.answer(request, work)
 
