@@ -125,11 +125,18 @@ def plain_redundancy(signs):
 
 
 def plain_distance(first, second):
-    whole = {rays: products(first, second, rays, 0) for rays in range(-15, 16)}
-    roll = max(whole, key=lambda rays: whole[rays].sum() / np.sqrt(abs(whole[rays]).sum()))
-    moves = [np.split(products(first, second, roll + rays, rings), 8) for rays, rings in product((-1, 0, 1), repeat=2)]
-    best = np.concatenate([max(sector, key=np.sum).ravel() for sector in zip(*moves, strict=True)])
-    score = best.sum() / np.sqrt(abs(best).sum()) / (plain_redundancy(first) * plain_redundancy(second)) ** 0.25
+    def best_sectors(roll, most_rings):
+        """Each sector's worth and shared bits, at its best move."""
+        moves = []
+        for rays, rings in product(range(-2, 3), range(-most_rings, most_rings + 1)):
+            sectors = products(first, second, roll + rays, rings).reshape(8, -1)
+            shared = abs(sectors).sum(axis=1)
+            moves.append([sectors.sum(axis=1) - 0.5 * np.sqrt(shared) * (rays**2 + rings**2), shared])
+        moves = np.array(moves)
+        return moves[moves[:, 0].argmax(axis=0), :, range(8)].sum(axis=0)
+
+    worth, shared = best_sectors(max(range(-15, 16), key=lambda roll: best_sectors(roll, 0)[0]), 2)
+    score = worth / np.sqrt(shared) / (plain_redundancy(first) * plain_redundancy(second)) ** 0.25
     return np.exp(-score / 10)
 
 

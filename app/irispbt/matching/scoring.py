@@ -13,11 +13,14 @@ from irispbt.matching.template import FILTERS, RAYS, Words
 MOST_ROLL = 15  # rays either way: 21°
 LEAST_SHARED_BITS = 1024  # of 16,384
 SECTORS = 8
-"""Each may move a ray along and a ring across, as dilation and an imperfect boundary move the texture."""
+GIVE_RAYS, GIVE_RINGS = 2, 2
+"""How far each sector may move on its own, as dilation and an imperfect boundary move the texture."""
+STIFFNESS = 0.5
+"""The cost of a move, for each cell squared, in roots of the sector's shared bits. Free moves would help strangers."""
 LAG_RAYS, LAG_RINGS = 16, 3  # bits further apart than this are all but independent
 
 _SECTOR_RAYS = RAYS // SECTORS
-_MARGIN = max(MOST_ROLL + 1, LAG_RAYS)
+_MARGIN = MOST_ROLL + GIVE_RAYS  # at least LAG_RAYS
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -65,28 +68,47 @@ def redundancy(code: Words) -> float:
 
 
 @subroutine
-def _align(first: Words, second: Words, wrapped: Words) -> tuple[float, int]:
-    """Agreement over the root of the bits shared, with each sector at its best; and the roll, in rays."""
-    _wrap(second, wrapped)
-    best, roll = -np.inf, 0
-    for rays in range(-MOST_ROLL, MOST_ROLL + 1):
-        agreement, shared = tally(first, 0, wrapped, _MARGIN + rays, RAYS, 0)
-        strength = agreement / np.sqrt(max(shared, 1))
-        if strength > best:
-            best, roll = strength, rays
-    total = total_shared = 0
+def _worth(agreement: float, root_of_shared: float, rays: int, rings: int) -> float:
+    """A sector's agreement, less the cost of having moved so far."""
+    return agreement - STIFFNESS * root_of_shared * (rays * rays + rings * rings)
+
+
+@subroutine
+def _best_roll(first: Words, wrapped: Words, table: Floats) -> int:
+    """In rays. Sectors already give along the rings here, or a true roll that they disagree on would be missed."""
+    agreements, roots, totals = table[0], table[1], table[2]
+    totals[:] = 0
     for start in range(0, RAYS, _SECTOR_RAYS):
-        most = (-RAYS * 64, 0)
-        for rays in range(roll - 1, roll + 2):
-            for rings in range(-1, 2):
-                counts = tally(first, start, wrapped, _MARGIN + start + rays, _SECTOR_RAYS, rings)
-                if counts[0] > most[0]:
-                    most = counts
-        total += most[0]
-        total_shared += most[1]
+        for offset in range(2 * _MARGIN + 1):
+            agreement, shared = tally(first, start, wrapped, start + offset, _SECTOR_RAYS, 0)
+            agreements[offset], roots[offset] = agreement, np.sqrt(shared)
+        for roll in range(2 * MOST_ROLL + 1):
+            best = -np.inf
+            for step in range(2 * GIVE_RAYS + 1):
+                best = max(best, _worth(agreements[roll + step], roots[roll + step], step - GIVE_RAYS, 0))
+            totals[roll] += best
+    return int(np.argmax(totals[: 2 * MOST_ROLL + 1])) - MOST_ROLL
+
+
+@subroutine
+def _align(first: Words, second: Words, wrapped: Words, table: Floats) -> tuple[float, int]:
+    """Agreement over the root of the bits shared, with each sector at its best; and the roll."""
+    _wrap(second, wrapped)
+    roll = _best_roll(first, wrapped, table)
+    total, total_shared = 0.0, 0
+    for start in range(0, RAYS, _SECTOR_RAYS):
+        best, best_shared = -np.inf, 0
+        for rays in range(-GIVE_RAYS, GIVE_RAYS + 1):
+            for rings in range(-GIVE_RINGS, GIVE_RINGS + 1):
+                agreement, shared = tally(first, start, wrapped, _MARGIN + start + roll + rays, _SECTOR_RAYS, rings)
+                worth = _worth(agreement, np.sqrt(shared), rays, rings)
+                if worth > best:
+                    best, best_shared = worth, shared
+        total += best
+        total_shared += best_shared
     if total_shared < LEAST_SHARED_BITS:
         return 0.0, 0
-    return max(total, 0) / np.sqrt(total_shared), roll
+    return max(total, 0.0) / np.sqrt(total_shared), roll
 
 
 @subroutine
@@ -103,12 +125,13 @@ def align_pairs(firsts: Words, rows: Indices, seconds: Words, other_rows: Indice
     """The agreement and the roll of firsts[rows[i]] with seconds[other_rows[i]], for each i."""
     agreements, rolls = np.empty(len(rows)), np.empty(len(rows), np.int64)
     wrapped = np.empty((2, RAYS + 2 * _MARGIN), np.uint64)
+    table = np.empty((3, 2 * _MARGIN + 1))
     for pair in range(len(rows)):
         first, second = firsts[rows[pair]], seconds[other_rows[pair]]
         # Sectors are cut on one code of the two. Choosing it by content makes the distance the same both ways.
         direction = 1 if _precedes(first, second) else -1
         if direction < 0:
             first, second = second, first
-        agreements[pair], roll = _align(first, second, wrapped)
+        agreements[pair], roll = _align(first, second, wrapped, table)
         rolls[pair] = direction * roll
     return agreements, rolls

@@ -16,7 +16,7 @@ SCORE_SCALE = 10
 
 # Strangers' scores have the tail of the best of some normal draws, one for each roll that is tried. These lie a little
 # above the tail of the worst camera that was measured; benchmarks/matching shows by how much.
-_STRANGERS = NormalDist(2.6, 1.35)
+_STRANGERS = NormalDist(2.35, 1.27)
 _DRAWS = 31
 _LEAST_RATE = 1e-300  # so that dividing it leaves more than zero
 

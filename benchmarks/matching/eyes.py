@@ -1,0 +1,30 @@
+"""A data folder's eyes, segmented."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from irispbt import NoIrisError, Result, Segmenter
+from irispbt.datasets.folders import read_folders
+from irispbt.matching.template import EMPTY
+
+
+@dataclass(frozen=True)
+class Eye:
+    identity: str
+    result: Result | None
+
+    @property
+    def template(self) -> bytes:
+        """A refused image matches nothing."""
+        return self.result.template if self.result else EMPTY
+
+
+def read_eyes(folder: Path, segmenter: Segmenter) -> list[Eye]:
+    eyes = []
+    for sample in read_folders([folder]):
+        try:
+            result = segmenter.segment(sample.grey if sample.colour is None else sample.colour)
+        except NoIrisError:
+            result = None
+        eyes.append(Eye(f"{sample.subject} {sample.eye}", result))
+    return eyes
