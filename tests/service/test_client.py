@@ -202,11 +202,13 @@ def test_importing_the_client_loads_neither_numba_nor_the_server():
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["httpx"]
 
 
-def test_the_manuals_example_runs(service, eye_png, tmp_path, monkeypatch, capsys):
+def test_the_manuals_examples_run(service, serve, eye_png, tmp_path, monkeypatch, capsys):
     manual = (Path(__file__).parents[2] / "docs/api.md").read_text()
-    (example,) = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
+    embedding, example = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
     (tmp_path / "eye.png").write_bytes(eye_png)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("no_proxy", "*")
     exec(example.replace("http://127.0.0.1:8000", service.url), {})
     assert "(64, 512)" in capsys.readouterr().out
+    exec(embedding, names := {})
+    assert serve(names["app"], "/iris").get("/settings").json()["quality_ranges"]["iris_radius"]["min"] == 60

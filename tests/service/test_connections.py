@@ -2,6 +2,8 @@
 
 import random
 import re
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -115,3 +117,14 @@ def test_a_kept_alive_client_is_asked_to_reconnect_and_so_finds_new_replicas(mon
     wire = start_service().wire()
     wait_until(lambda: wire.post(b"x").reply().headers.get("connection") == "close")
     assert wire.is_closed_by_the_service()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it is the kernel that does this")
+def test_a_client_that_never_reads_its_replies_is_cut_off(monkeypatch, start_service, wait_until):
+    monkeypatch.setattr(listening, "_KEEP_ALIVE_SECONDS", 1)
+    service = start_service()
+    wire = service.wire()
+    wire.socket.sendall(b"GET /static/swagger/swagger-ui-bundle.js HTTP/1.1\r\nHost: test\r\n\r\n" * 50)
+    ours = f":{service.port:04X} 0100007F:{wire.socket.getsockname()[1]:04X} "
+    wait_until(lambda: ours in Path("/proc/net/tcp").read_text())
+    wait_until(lambda: ours not in Path("/proc/net/tcp").read_text())

@@ -67,5 +67,5 @@ def test_nor_does_one_that_a_worker_process_refused(launch, record_of, eye_png, 
         for rounds in (10, 60):
             for path, body, status in uploads * rounds:
                 assert service.post(path, content=body).status_code == status
-            resident.append(family_megabytes(launched.process.pid, "VmRSS"))
+            resident.append(family_megabytes(launched.process.pid))
     assert resident[1] - resident[0] < 50

@@ -60,6 +60,11 @@ class Admission:
         serving, requests = self._ledger.column(Column.SERVING), self._ledger.column(Column.REQUESTS)
         return requests[self._ledger.row] > 0 and (1, 0) in zip(serving, requests, strict=True)
 
+    def check_room(self) -> None:
+        """For before any of a body is read."""
+        if self._ledger.total(Column.REQUESTS) >= self._places:
+            raise BusyError(_QUEUE_FULL)
+
     def check_health(self) -> None:
         if self.has_hung:
             raise BusyError("A worker has hung. Try again shortly.")
@@ -67,8 +72,6 @@ class Admission:
     async def run(self, request: Request, work: Callable[[Upload], T]) -> T:
         """A place is taken only once the body has come, so that a stalled upload keeps nobody out."""
         self._check_size(announced_bytes(request.headers))
-        if self._ledger.total(Column.REQUESTS) >= self._places:
-            raise BusyError(_QUEUE_FULL)
         async with self._receive(request) as upload:
             if not self._ledger.claim(Column.REQUESTS, 1, self._places):
                 raise BusyError(_QUEUE_FULL)

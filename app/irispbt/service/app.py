@@ -6,6 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from fastapi import Depends, FastAPI
+from fastapi.routing import APIRoute
 
 from irispbt.segmenter import Segmenter
 from irispbt.service import openapi, pages, problems, routes
@@ -53,11 +54,16 @@ def build_app(
         exception_handlers=problems.HANDLERS,
     )
     app.state.service = routes.Service(settings, segmenter, admission, metrics)
-    app.include_router(routes.guarded, dependencies=[Depends(RequireKey(settings.keys))])
+    require_key = RequireKey(settings.keys)
+    app.include_router(routes.guarded, dependencies=[Depends(require_key)])
     app.include_router(routes.public)
     app.include_router(pages.router)
     pages.mount_static_files(app)
     openapi.complete_document(app, segmenter, keys_required=bool(settings.keys))
-    paths = routes.paths_of(routes.guarded, routes.public, pages.router) | {"/openapi.json"}
-    app.add_middleware(RequestMiddleware, paths, admission, metrics, log, settings.upload_timeout)
+    known = [route for router in (routes.guarded, routes.public, pages.router) for route in router.routes]
+    methods = {route.path: route.methods or () for route in known if isinstance(route, APIRoute)}
+    paths, upload_paths = {*methods, "/openapi.json"}, {path for path in methods if "POST" in methods[path]}
+    app.add_middleware(
+        RequestMiddleware, paths, upload_paths, require_key, admission, metrics, log, settings.upload_timeout
+    )
     return app

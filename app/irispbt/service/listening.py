@@ -3,6 +3,7 @@
 import logging
 import math
 import socket
+import sys
 
 import uvicorn
 from fastapi import FastAPI
@@ -27,6 +28,8 @@ def listen(settings: Settings) -> socket.socket:
     except OSError as error:
         raise IrisError(f"Cannot listen on {settings.host}, port {settings.port}: {error.strerror}.") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    if sys.platform == "linux":  # uvicorn would hold a reply for ever, for a client that does not read it
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, 1000 * _KEEP_ALIVE_SECONDS)
     host = f"[{settings.host}]" if is_ipv6 else settings.host
     logging.getLogger(__name__).info("irispbt running on http://%s:%d", host, listener.getsockname()[1])
     return listener

@@ -14,8 +14,9 @@ from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from irispbt.errors import InternalError
+from irispbt.errors import InternalError, IrisError
 from irispbt.service.admission import Admission
+from irispbt.service.keys import RequireKey
 from irispbt.service.logs import LineWriter, describe_failure
 from irispbt.service.metrics import Metrics
 from irispbt.service.problems import OUTCOME, refuse
@@ -25,7 +26,7 @@ from irispbt.service.uploads import announced_bytes
 _REQUEST_ID = re.compile(r"[0-9A-Fa-f-]{16,64}")
 _CLIENT_GONE = 499  # nginx's number for it; it is logged, never sent
 # Else clients that ignore Retry-After spend the cores on refusals. Uneven, or they would all come back together.
-_BUSY_HOLD_SECONDS = (0.7, 0.95)
+_BUSY_HOLD_SECONDS = (0.8, 0.98)
 _CLOSING_SECONDS = 1  # past the upload's deadline, for the 408 to arrive before the connection is cut
 
 
@@ -34,6 +35,8 @@ class RequestMiddleware:
     app: ASGIApp
     paths: Set[str]
     """Any other path is the caller's own text, and is logged and counted as "other"."""
+    upload_paths: Set[str]
+    require_key: RequireKey
     admission: Admission
     metrics: Metrics
     log: LineWriter
@@ -48,7 +51,8 @@ class RequestMiddleware:
         exchange = _Exchange(Headers(scope=scope), receive, send, self.admission)
         failure: dict[str, object] = {}
         try:
-            await self.app(scope, exchange.receive, exchange.send)
+            handler = await self._handler(scope, path)
+            await handler(scope, exchange.receive, exchange.send)
         except ClientDisconnect:
             exchange.status, scope[OUTCOME] = _CLIENT_GONE, "client_gone"
         except Exception as bug:  # it stops here, as the server would log its message, which could quote an upload
@@ -70,6 +74,17 @@ class RequestMiddleware:
             **failure,
         )
         await exchange.finish(self.upload_timeout + _CLOSING_SECONDS - seconds)
+
+    async def _handler(self, scope: Scope, path: str) -> ASGIApp:
+        """A full queue is looked for ahead of the routes, as in a flood most requests end here."""
+        if scope["method"] == "POST" and path in self.upload_paths:
+            request = Request(scope)
+            try:
+                await self.require_key(request)
+                self.admission.check_room()
+            except IrisError as error:
+                return await refuse(request, error)
+        return self.app
 
 
 class _Exchange:

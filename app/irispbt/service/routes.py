@@ -6,7 +6,6 @@ from typing import Annotated, Any, TypeVar
 
 from fastapi import APIRouter, Query, Request, Response
 from python_multipart.multipart import parse_options_header
-from starlette.routing import Route
 
 from irispbt import errors, wire
 from irispbt.formats.images import encode_png
@@ -148,10 +147,6 @@ async def public_settings(request: Request) -> wire.PublicSettings:
         side, _, measure = name.partition("_")
         ranges.setdefault(measure, {"min": 0, "max": None})[side] = limit
     return wire.PublicSettings(keys_required=bool(settings.keys), quality_ranges=ranges)
-
-
-def paths_of(*routers: APIRouter) -> set[str]:
-    return {route.path for router in routers for route in router.routes if isinstance(route, Route)}
 
 
 def _prefers_png(accept: str) -> bool:

@@ -60,7 +60,7 @@ class Upload:
             if is_record(data):
                 return sum(image.width * image.height for image in read_record(data, self._limits.max_record_images))
             header = read_header(data, self._limits.max_pixels)
-            return header.width * header.height
+            return max(header.width * header.height, header.file.load)
         return 0
 
 
