@@ -12,11 +12,13 @@ RUN /opt/irispbt/bin/pip install --no-cache-dir --no-deps . && /opt/irispbt/bin/
 FROM python:3.11-slim
 COPY --from=build /opt/irispbt /opt/irispbt
 # numba's compiled kernels suit one CPU model, so they are made at the first start and not in the build.
-# This is the only folder the service writes to; as a volume it stays writable on a read-only root.
+# As a volume, their folder stays writable on a read-only root. The workers' counters go to /dev/shm or, where a
+# runtime has none, to the same volume.
 RUN install -d -o 10001 -g 10001 /var/cache/irispbt
 VOLUME /var/cache/irispbt
 ENV PATH=/opt/irispbt/bin:$PATH \
     NUMBA_CACHE_DIR=/var/cache/irispbt \
+    TMPDIR=/var/cache/irispbt \
     IRISPBT_HOST=0.0.0.0 \
     IRISPBT_PORT=8000
 USER 10001:10001

@@ -23,8 +23,6 @@ services:
     depends_on:
       irispbt:
         condition: service_healthy
-        # nginx looks the replicas up once, at its start.
-        restart: true
     read_only: true
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]

@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from benchmarks.speed.figure import Figure
-from benchmarks.speed.processes import family_megabytes
+from benchmarks.speed.processes import watching_memory
 from benchmarks.speed.server import HOST, Server
 from irispbt.service.settings import Settings
 from irispbt.training.rendering import render_eye
@@ -51,14 +51,16 @@ def largest_images(server: Server, rounds: int) -> Iterator[Figure]:
     for name, suffix, pixels, expected in files:
         file = cv2.imencode(suffix, pixels, [cv2.IMWRITE_PNG_COMPRESSION, 1] if name == "PNG" else [])[1].tobytes()
         form = _PART % file.ljust(_LIMITS.max_bytes - 100, b"\0") + b"--b--\r\n"
-        with ThreadPoolExecutor(_LARGE_CLIENTS) as clients:
-            replies = clients.map(partial(_post, server, headers=_FORM), [form] * rounds * _LARGE_CLIENTS)
-            statuses = Counter(status for status, _ in replies)
+        with watching_memory(server.pid) as memory, ThreadPoolExecutor(_LARGE_CLIENTS) as clients:
+            statuses: Counter[int] = Counter()
+            while statuses.keys() <= {expected, 503} and statuses[expected] < rounds:
+                replies = clients.map(partial(_post, server, headers=_FORM), [form] * _LARGE_CLIENTS)
+                statuses.update(status for status, _ in replies)
         if statuses.keys() - {503} != {expected}:
             raise SystemExit(f"The largest {name} files were answered {dict(statuses)}.")
         what = f"peak memory, {_LARGE_CLIENTS} clients with the largest {name}"
         note = f"{statuses[expected]} served, {statuses[503]} busy"
-        yield Figure(what, family_megabytes(server.pid, "VmHWM"), "MB", at_most=1500, note=note)
+        yield Figure(what, max(memory), "MB", at_most=1500, note=note)
 
 
 def _post(server: Server, body: bytes, headers: dict[str, str]) -> tuple[int, float]:

@@ -16,6 +16,7 @@ ROWS = {
     "peer": library.peer,
     "latency": service.latency,
     "throughput": service.throughput,
+    "clients": service.clients,
     "batch": commands.batch,
     "photo": files.photo,
     "launch": service.launch,

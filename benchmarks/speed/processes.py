@@ -6,11 +6,16 @@ import select
 import subprocess
 import sys
 import tempfile
+import threading
 import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 IRISPBT = Path(sys.executable).with_name("irispbt")
+_SAMPLE_SECONDS = 0.02
 
 
 @dataclass(frozen=True)
@@ -43,10 +48,29 @@ def run_command(*arguments: object) -> Cost:
     return Cost(seconds, usage.ru_utime + usage.ru_stime, peak)
 
 
-def family_megabytes(pid: int, field: str) -> float:
-    """As `megabytes`, with what its children add. A page that several of them share counts once."""
-    heaps = (_megabytes_in(Path(f"/proc/{member}/smaps_rollup"), "Pss_Anon") for member in (pid, *children(pid)))
-    return megabytes(pid, field) - megabytes(pid, "RssAnon") + sum(heaps)
+def family_megabytes(pid: int) -> float:
+    """The resident memory of a process and its children. A page that several of them share counts once."""
+    family = (pid, *children(pid))
+    heaps = (_megabytes_in(Path(f"/proc/{member}/smaps_rollup"), "Pss_Anon") for member in family)
+    return max(megabytes(member, "RssFile") for member in family) + sum(heaps)
+
+
+@contextmanager
+def watching_memory(pid: int) -> Iterator[list[float]]:
+    """Samples `family_megabytes` while the block runs. Linux keeps each process's peak, but not that of their sum."""
+    samples, done = [family_megabytes(pid)], threading.Event()
+
+    def watch() -> None:
+        while not done.wait(_SAMPLE_SECONDS):
+            samples.append(family_megabytes(pid))
+
+    with ThreadPoolExecutor(1) as thread:
+        watching = thread.submit(watch)
+        try:
+            yield samples
+        finally:
+            done.set()
+        watching.result()
 
 
 def children(pid: int) -> list[int]:

@@ -16,7 +16,7 @@ from benchmarks.speed.processes import command_on
 HOST = "127.0.0.1"
 _CONTENT_TYPE = "multipart/form-data; boundary=benchmark"
 _LAUNCH_SECONDS = 180
-_CONNECTIONS = 6  # keeps two workers busy without filling the queue
+_CLIENTS = 6  # keeps two workers busy without filling the queue
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Server:
 
     @property
     def url(self) -> str:
-        return f"http://{HOST}:{self.port}"
+        return f"http://{self.connection.host}:{self.port}"
 
     def post(self, image: bytes, query: str = "") -> None:
         self.connection.request("POST", f"/segment{query}", _form(image), {"Content-Type": _CONTENT_TYPE})
@@ -37,12 +37,21 @@ class Server:
         if reply.status not in (200, 422):  # JPEG loss can tip a doubtful eye into a refusal
             raise SystemExit(f"The service answered {reply.status}.")
 
-    def load(self, images: Sequence[bytes], seconds: int, scratch: Path) -> tuple[int, float]:
+    def ask(self, method: str, path: str, body: bytes | None = None) -> bytes:
+        """On a new connection, as a probe would."""
+        with closing(self.connection) as connection:
+            connection.request(method, path, body)
+            reply = connection.getresponse()
+            if reply.status != 200:
+                raise SystemExit(f"The service answered {reply.status} to {method} {path}.")
+            return reply.read()
+
+    def load(self, images: Sequence[bytes], seconds: int, scratch: Path, clients: int = _CLIENTS) -> tuple[int, float]:
         """Runs wrk, and returns how many good replies came and in how many seconds."""
         bodies = [scratch / f"form{number}" for number in range(len(images))]
         for path, image in zip(bodies, images, strict=True):
             path.write_bytes(_form(image))
-        options = ["--threads=1", f"--connections={_CONNECTIONS}", f"--duration={seconds}s"]
+        options = ["--threads=1", f"--connections={clients}", f"--duration={seconds}s"]
         script = ["--script", Path(__file__).with_name("post.lua")]
         command = ["wrk", *options, *script, f"{self.url}/segment", "--", _CONTENT_TYPE, *bodies]
         report = subprocess.run(command, check=True, capture_output=True, text=True).stdout
@@ -53,16 +62,16 @@ class Server:
 
 
 @contextmanager
-def serving(cores: int = 2, **environment: str) -> Iterator[Server]:
-    with socket.create_server((HOST, 0)) as probe:
-        port = probe.getsockname()[1]
-    command = command_on(cores, "serve", "--host", HOST, "--port", port)
+def serving(cores: int = 2, address: tuple[str, int] = (HOST, 0), **environment: str) -> Iterator[Server]:
+    with socket.create_server(address) as probe:
+        host, port = probe.getsockname()
+    command = command_on(cores, "serve", "--host", host, "--port", port)
     start = time.perf_counter()
     with (
         subprocess.Popen(
             command, env=os.environ | environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
         ) as process,
-        closing(http.client.HTTPConnection(HOST, port, timeout=30)) as connection,
+        closing(http.client.HTTPConnection(host, port, timeout=30)) as connection,
     ):
         try:
             while not _healthy(connection):

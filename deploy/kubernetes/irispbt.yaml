@@ -61,6 +61,8 @@ spec:
           livenessProbe:
             httpGet: *health
             timeoutSeconds: 5
+            # A minute, as the service replaces a hung worker itself in half of that.
+            failureThreshold: 6
           lifecycle:
             # Keeps serving while the cluster stops sending this pod new requests.
             preStop:
@@ -82,6 +84,7 @@ spec:
             sizeLimit: 128Mi
 ---
 apiVersion: v1
+# This balances connections. The pods close each after 30 s, so kept-alive clients spread to new pods.
 kind: Service
 metadata:
   name: irispbt
