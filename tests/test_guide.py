@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from irispbt.formats.images import encode_png
+from irispbt.training.rendering import render_eye
 
 DOCS = Path(__file__).parents[1] / "docs"
 DOCUMENTED_URL = "http://127.0.0.1:8000"
@@ -65,3 +66,11 @@ def test_the_library_and_quality_pages(follow, eye):
     assert follow("python.md")["result"].quality.acceptable
     assert len(list(Path("results").glob("overlays/**/eye.png"))) == 2
     assert follow("quality.md")["quality"].acceptable
+
+
+def test_the_matching_page(follow):
+    Path("eyes").mkdir()
+    for name, roll in (("first", 0), ("second", 7)):
+        Path(f"eyes/{name}.png").write_bytes(encode_png(render_eye(2, roll=roll).grey))
+    assert follow("matching.md")["duplicates"] == ["person 17, left"]
+    assert "eyes/first.png,eyes/second.png," in Path("pairs.csv").read_text()

@@ -8,7 +8,7 @@ from irispbt.matching.scoring import MOST_ROLL, tally
 from irispbt.matching.template import FILTERS, RAYS, Words
 
 PASS_MARK = 4.2
-"""About 2% of strangers reach it, and all but about 0.1% of the mates that a full comparison finds."""
+"""About 2% of strangers reach it, and all but about 0.2% of the mates that a full comparison finds."""
 SCREENED_ABOVE = 1000
 """With no more eyes than this, all are compared in full."""
 

@@ -1,7 +1,9 @@
 """The API's routes. Each is a coroutine that leaves its work to a thread, so that none waits for another."""
 
+import asyncio
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
+from functools import cache
 from typing import Annotated, Any, TypeVar
 
 from fastapi import APIRouter, Query, Request, Response
@@ -10,7 +12,7 @@ from python_multipart.multipart import parse_options_header
 from irispbt import errors, wire
 from irispbt.formats.images import encode_png
 from irispbt.matching.codes import compare
-from irispbt.matching.template import is_template, read_template
+from irispbt.matching.template import EMPTY, is_template, read_template
 from irispbt.replies import describe, describe_eyes
 from irispbt.segmenter import Segmenter
 from irispbt.service import openapi
@@ -116,7 +118,14 @@ async def compare_eyes(request: Request, options: Annotated[wire.CompareOptions,
         first, second = (template_in(upload, field) for field in ("first", "second"))
         return wire.Comparison.model_validate(compare(first, second, options.false_match_rate))
 
+    await asyncio.to_thread(_compile_matcher)
     return await service.answer(request, work)
+
+
+@cache
+def _compile_matcher() -> None:
+    """On first use, to keep the launch quick; and outside a worker, which on a slow machine would seem to have hung."""
+    compare(EMPTY, EMPTY)
 
 
 @guarded.get("/metrics", operation_id="metrics", summary="Read the metrics", response_class=MetricsResponse)
