@@ -16,7 +16,7 @@ def test_a_shorter_series_is_the_start_of_a_longer(samples):
         assert not np.array_equal(first.grey, other.grey)
 
 
-def test_some_eyes_are_closed_and_say_only_where_the_iris_lies(samples):
+def test_some_eyes_are_closed_and_say_only_where_their_lids_meet(samples):
     closed = [sample for sample in samples if not sample.has_iris]
     assert 0 < len(closed) < len(samples) / 4
     assert all(sample.region is None and sample.pupil is None and sample.iris for sample in closed)

@@ -21,6 +21,6 @@ class Sample:
     mask: Mask | None = None
     pupil: Circle | None = None
     iris: Circle | None = None
-    """A rendered eye has one even when it is closed."""
+    """A rendered eye that is closed has one too, centred where its lids meet."""
     colour: Colour | None = None
     """None for a grey image."""

@@ -3,7 +3,7 @@
 The bounds keep the kernels, which check no index, inside their arrays.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Annotated, Any, ClassVar, Literal, get_args
 
@@ -222,6 +222,8 @@ class Limits(_Part):
     """Likewise, below which doubt is blamed on the lids."""
     pupil_steadiness: float = 0
     """Of the contrast across the pupil's edge, as the confidence measures it. Below this the pupil is a guess."""
+    pupil_contrast: Annotated[float, Field(ge=0)] = 0
+    """Likewise, in the image's own grey levels."""
     closed_eye_strength: float = 0
     upright_log_odds: float = 0
     """Below it, an eye is not upright."""
@@ -238,3 +240,4 @@ class Description(_Part):
     """For each edge tree, the probability above which 99% of held-out candidates were true edges."""
     confidence: Annotated[dict[names.Start, dict[names.ConfidenceFeature, float]], Field(min_length=1)]
     """For each boundary to start from, in the order that they are tried: the weights of a logistic model."""
+    confidence_without_pupil: dict[names.ConfidenceFeature, float] = field(default_factory=dict)

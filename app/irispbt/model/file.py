@@ -50,7 +50,7 @@ def save_model(model: Model, path: Path) -> Model:
 
 
 def load_model(path: str | os.PathLike[str] = BUNDLED_MODEL) -> Model:
-    """Read a model and check all of it: the kernels trust its indices. The word `rendered` names the second bundled one."""
+    """Read a model and check all of it: the kernels trust its indices. `rendered` names the second bundled one."""
     if os.fspath(path) == RENDERED_MODEL.stem and not Path(path).is_file():
         path = RENDERED_MODEL
     try:

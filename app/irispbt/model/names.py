@@ -63,6 +63,7 @@ ConfidenceFeature = Literal[
     "light_inside_pupil",
     "constant",
     "pupil_contrast",
+    "pupil_grey_contrast",
     "pupil_steadiness",
     "pupil_edge_misfit",
     "unlike_shapes",

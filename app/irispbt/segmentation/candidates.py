@@ -1,5 +1,6 @@
 """Finding eyes: stages 2 to 5 on each of the detector's windows. Whether to answer is decided elsewhere."""
 
+import math
 from dataclasses import dataclass, replace
 
 from irispbt.arrays import Grey
@@ -32,13 +33,8 @@ class Candidate:
     visible: float
     """The share of the ring between the circles that shows."""
     confidence: float
-
-    def shows_pupil(self, limits: Limits) -> bool:
-        """The trees find a likely pupil even in a black iris, so the picture itself must bear it out."""
-        features = self.features
-        return (
-            features["pupil_support"] >= LEAST_PUPIL_SUPPORT and features["pupil_steadiness"] >= limits.pupil_steadiness
-        )
+    shows_pupil: bool
+    """If not, its pupil is a guess, and its confidence is in the iris alone."""
 
 
 def find_candidates(pyramid: Pyramid, forest: Forest) -> list[Candidate]:
@@ -89,8 +85,17 @@ def examine(pyramid: Pyramid, detection: Detection, forest: Forest, start: Start
         return None
     features, visible = gather_features(views, detection, rings, frame, region, shapes)
     if views.overview and "verifier" in forest.trees:
-        planes = overview_planes(views.overview, pyramid, shapes.pupil, shapes.iris)
+        planes = overview_planes(views.overview, pyramid, shapes.iris)
         features["verifier"] = sum(log_odds(forest.trees["verifier"], views.overview, planes)) / 2
-    return Candidate(
-        frame, region, shapes, features, visible, confidence(features, forest.description.confidence[start])
+    description, shows_pupil = forest.description, _shows_pupil(features, forest.description.limits)
+    weights = description.confidence[start] if shows_pupil else description.confidence_without_pupil
+    return Candidate(frame, region, shapes, features, visible, confidence(features, weights), shows_pupil)
+
+
+def _shows_pupil(features: Features, limits: Limits) -> bool:
+    """The trees find a likely pupil even in a black iris, so the picture itself must bear it out."""
+    return (
+        features["pupil_support"] >= LEAST_PUPIL_SUPPORT
+        and features["pupil_steadiness"] >= limits.pupil_steadiness
+        and features["pupil_grey_contrast"] >= math.log(1 + limits.pupil_contrast)
     )

@@ -39,7 +39,9 @@ def gather_features(
     tally = _tally(region.ravel(), frame.in_image.ravel(), values.ravel(), to_lids.ravel(), *curves)
     area, doubt, astray, spread, on_lids, glints, framed = tally
     column, row = grid.place(shapes.pupil.x, shapes.pupil.y)
-    rise, unevenness, dark_outside, light_inside = _cross_pupil_edge(values, to_lids, outline / grid.step, column, row)
+    edge = _cross_pupil_edge(values, to_lids, outline / grid.step, column, row)
+    inside, rise, unevenness, dark_outside, light_inside = edge
+    inner_grey, outer_grey = stack.tones.searchsorted((inside, inside + rise)).tolist()
     misfit = (dark_outside + light_inside) / 2
     raggedness = math.sqrt(max(0.0, outline @ outline / len(outline) - (outline.sum() / len(outline)) ** 2))
     dilation = shapes.pupil.radius / iris.radius
@@ -81,6 +83,7 @@ def gather_features(
         "unlike_shapes": abs(squash_of(shapes.pupil.ellipse) - squash_of(iris.ellipse)),
         # These take a pupil that is lighter than its iris as they would a darker one.
         "pupil_contrast": math.log(1 + abs(rise)),
+        "pupil_grey_contrast": math.log(1 + abs(outer_grey - inner_grey)),
         "pupil_steadiness": math.asinh(abs(rise) / (1 + unevenness)),
         "pupil_edge_misfit": math.log(0.02 + (misfit if rise >= 0 else 1 - misfit)),
     }
@@ -118,8 +121,8 @@ def _tally(
 @kernel
 def _cross_pupil_edge(
     values: Planes, to_lids: Planes, outline: Floats, x: float, y: float
-) -> tuple[float, float, float, float]:
-    """The mean rise in grey across the outline and its deviation, on the rays that no lid or glint spoils.
+) -> tuple[float, float, float, float, float]:
+    """The mean grey inside the outline, the mean rise across it and its deviation, where no lid or glint is.
 
     Then the share of them that are as dark as the pupil outside it, and as light as the iris inside it.
     """
@@ -140,8 +143,9 @@ def _cross_pupil_edge(
             inner, outer = inner + levels[count, 0], outer + levels[count, 1]
             squares, count = squares + (levels[count, 1] - levels[count, 0]) ** 2, count + 1
     if count == 0:
-        return 0.0, 0.0, 0.5, 0.5
+        return 0.0, 0.0, 0.0, 0.5, 0.5
     rise, middle, dark, light = (outer - inner) / count, (outer + inner) / count / 2, 0, 0
     for ray in range(count):
         dark, light = dark + (levels[ray, 1] < middle) + (levels[ray, 2] < middle), light + (levels[ray, 0] > middle)
-    return rise, math.sqrt(max(0.0, squares / count - rise * rise)), dark / count / 2, light / count
+    deviation = math.sqrt(max(0.0, squares / count - rise * rise))
+    return inner / count, rise, deviation, dark / count / 2, light / count

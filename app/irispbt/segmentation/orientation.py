@@ -19,7 +19,7 @@ class Orientation(NamedTuple):
 def orientation_odds(pyramid: Pyramid, pupil: Circle, iris: Circle, forest: Forest) -> Orientation:
     view, trees, upright, left = forest.description.views.overview, forest.trees, None, None
     if view is not None:
-        planes = overview_planes(view, pyramid, pupil, iris)
+        planes = overview_planes(view, pyramid, iris, pupil)
         if "upright" in trees:
             upright = sum(log_odds(trees["upright"], view, planes)) / 2
         if "side" in trees:

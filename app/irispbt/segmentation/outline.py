@@ -10,7 +10,7 @@ from irispbt.compiled import kernel
 from irispbt.geometry import Boundary, Circle, Eyelids
 from irispbt.segmentation import limbus, pupil
 from irispbt.segmentation.fitting.parabolas import fit_lids
-from irispbt.segmentation.fitting.rings import RingPoints, fit_ring, fit_ring_like
+from irispbt.segmentation.fitting.rings import RingPoints, fit_ring_like
 from irispbt.segmentation.region import ON_IRIS
 from irispbt.segmentation.views.frame import Frame
 
@@ -41,7 +41,7 @@ def fit_outline(frame: Frame, region: Grey, highest_lower_lid: float) -> Shapes 
     near_limbus = stack["inside_limbus"] <= value(_NEAR_LIMBUS)
     traced = _trace(region, frame.in_image, clear_of_lids, near_limbus, column, row, frame.view.iris_radius)
     inner, outer, inner_open, outer_open = traced
-    pupil_ring = fit_ring(RingPoints(origin, _ANGLES, inner, inner_open), _PUPIL_RULES)
+    pupil_ring = fit_ring_like(frame.limbus.shape, RingPoints(origin, _ANGLES, inner, inner_open), _PUPIL_RULES)
     limbus_ring = fit_ring_like(frame.limbus.shape, RingPoints(origin, _ANGLES, outer, outer_open), _LIMBUS_RULES)
     if pupil_ring is None:
         return None

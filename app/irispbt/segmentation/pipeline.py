@@ -42,7 +42,7 @@ def segment(grey: Grey, model: Model, colour: Colour | None = None) -> Segmentat
         raise NoIrisError("occluded")
     pupil, iris = eye.shapes.pupil, eye.shapes.iris
     is_upright, side = find_orientation(grey_pyramid, pupil, iris, model.grey)
-    pupil_is_seen = eye.shows_pupil(limits)
+    pupil_is_seen = eye.shows_pupil
     return Segmentation(
         pupil,
         iris,

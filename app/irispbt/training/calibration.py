@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
 from dataclasses import replace
 from itertools import chain
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from tqdm import tqdm
@@ -25,10 +25,9 @@ from irispbt.training.example import OUTSIDE, Example
 from irispbt.training.logistic import fit_logistic
 from irispbt.training.precision import precise_threshold
 from irispbt.training.stages import RECIPES
-from irispbt.training.tolerances import WRONG_CIRCLE, WRONG_F1, circle_miss, f1_score
+from irispbt.training.tolerances import WRONG_CIRCLE, WRONG_F1, circle_miss, f1_score, iris_miss
 
 T = TypeVar("T")
-Outcome = dict[Start, tuple[Features, bool]]
 
 _MOST_VIEWS = 10_000
 _UPRIGHT_FLAGGED, _OBJECTS_CALLED_CLOSED = 0.003, 0.02
@@ -39,6 +38,15 @@ _DARK_PUPIL_FEATURES: set[ConfidenceFeature] = {
     "light_inside_pupil",
 }
 """Given no weight, or a cataract would count against an eye."""
+
+
+class Case(NamedTuple):
+    features: Features
+    shows_pupil: bool
+    is_right: bool
+
+
+Outcome = dict[Start, Case]
 
 
 def calibrate(forest: Forest, held_out: Corpus, views: int, seed: int, pool: Executor) -> Forest:
@@ -63,21 +71,29 @@ def calibrate(forest: Forest, held_out: Corpus, views: int, seed: int, pool: Exe
     if "upright" in forest.trees:
         rarest = float(np.quantile([_upright_odds(eye, forest) for eye in eyes], _UPRIGHT_FLAGGED))
         limits = replace(limits, upright_log_odds=min(0.0, rarest))
-    weights = _fit_confidence(outcomes, list(forest.description.confidence))
-    return replace(forest, description=replace(forest.description, limits=limits, confidence=weights))
+    guessed = [case for outcome in outcomes for case in outcome.values() if not case.shows_pupil]
+    description = replace(
+        forest.description,
+        limits=limits,
+        confidence=_fit_each_start(outcomes, list(forest.description.confidence)),
+        confidence_without_pupil=_fit_confidence(guessed),
+    )
+    return replace(forest, description=description)
 
 
 def _outcomes(view: Example, forest: Forest) -> Iterator[Outcome]:
-    """For each detection, and each start that gets through the stages: its features, and whether it is right."""
+    """For each detection, what comes of each start that gets through the stages."""
     pyramid = Pyramid(view.image)
     for detection in chain(*detect(pyramid, forest)):
         eyes = {start: examine(pyramid, detection, forest, start) for start in forest.description.confidence}
-        yield {start: (eye.features, _is_right(eye, view)) for start, eye in eyes.items() if eye}
+        yield {start: Case(eye.features, eye.shows_pupil, _is_right(eye, view)) for start, eye in eyes.items() if eye}
 
 
 def _is_right(eye: Candidate, view: Example) -> bool:
     if (truth := view.truth) is None:
         return False
+    if not eye.shows_pupil:
+        return iris_miss(truth.iris, eye.shapes.iris) <= 1
     if circle_miss(truth.pupil, truth.iris, eye.shapes.pupil, eye.shapes.iris) > WRONG_CIRCLE:
         return False
     if view.labels is None:
@@ -86,20 +102,25 @@ def _is_right(eye: Candidate, view: Example) -> bool:
     return f1_score(labelled, found) >= WRONG_F1
 
 
-def _fit_confidence(outcomes: list[Outcome], starts: list[Start]) -> dict[Start, Features]:
+def _fit_each_start(outcomes: list[Outcome], starts: list[Start]) -> dict[Start, Features]:
     """A later start is tried only where the earlier ones leave doubt, so it is fitted only there."""
     fitted: dict[Start, Features] = {}
     for start in starts:
-        fitted[start] = {}
-        if cases := [outcome[start] for outcome in outcomes if start in outcome]:
-            names = [name for name in cases[0][0] if name not in {*_DARK_PUPIL_FEATURES, "constant"}]
-            inputs = np.array([[features[name] for name in names] for features, _ in cases])
-            weights, constant = fit_logistic(inputs, np.array([right for _, right in cases]))
-            fitted[start] = dict(zip(names, weights.tolist(), strict=True)) | {"constant": constant}
-        outcomes = [
-            one for one in outcomes if start not in one or confidence(one[start][0], fitted[start]) < DOUBTFUL[1]
-        ]
+        cases = {index: one[start] for index, one in enumerate(outcomes) if start in one and one[start].shows_pupil}
+        fitted[start] = _fit_confidence(list(cases.values()))
+        settled = {index for index, case in cases.items() if confidence(case.features, fitted[start]) >= DOUBTFUL[1]}
+        outcomes = [one for index, one in enumerate(outcomes) if index not in settled]
     return fitted
+
+
+def _fit_confidence(cases: list[Case]) -> Features:
+    """With no case to go by, every result is an even chance, and so is refused."""
+    if not cases:
+        return {}
+    names = [name for name in cases[0].features if name not in {*_DARK_PUPIL_FEATURES, "constant"}]
+    inputs = np.array([[case.features[name] for name in names] for case in cases])
+    weights, constant = fit_logistic(inputs, np.array([case.is_right for case in cases]))
+    return dict(zip(names, weights.tolist(), strict=True)) | {"constant": constant}
 
 
 def _closed_eye_strength(view: Example, forest: Forest) -> Iterator[float]:

@@ -70,7 +70,7 @@ def fit_ring(points: RingPoints, rules: RingRules, sure: float = 0.5, shapes: Se
 
     Where a circle leaves many points out, the vote is held again for ellipses of each of `shapes`, as d + ie.
     """
-    best = fit_ring_like(0j, points, rules, sure)
+    best = fit_ring_like(0j, points, rules, sure, _MOST_SQUASH if shapes else _MOST_FURTHER_SQUASH)
     if best and best.dissent < _TOLERABLE_DISSENT * best.support:
         return best
     to_beat = best.support * _CIRCLES_ADVANTAGE if best else 0
@@ -80,8 +80,10 @@ def fit_ring(points: RingPoints, rules: RingRules, sure: float = 0.5, shapes: Se
     return best
 
 
-def fit_ring_like(shape: complex, points: RingPoints, rules: RingRules, sure: float = 0.5) -> Ring | None:
-    """The vote, and the pull to be round, are both about an ellipse of this shape."""
+def fit_ring_like(
+    shape: complex, points: RingPoints, rules: RingRules, sure: float = 0.5, leeway: float = _MOST_FURTHER_SQUASH
+) -> Ring | None:
+    """The vote and the pull to be round are about this shape. An ellipse more than `leeway` from it is not believed."""
     circle, conic = np.zeros(3), np.zeros(5)
     support, everyone = _fit(
         points.angles,
@@ -96,7 +98,7 @@ def fit_ring_like(shape: complex, points: RingPoints, rules: RingRules, sure: fl
         conic,
     )
     round_shape, squash = _ellipse(points.origin, *circle.tolist()), complex(*conic[3:].tolist())
-    is_likely = abs(squash - shape) < _MOST_FURTHER_SQUASH and abs(squash) < _MOST_SQUASH
+    is_likely = abs(squash - shape) < leeway and abs(squash) < _MOST_SQUASH
     ellipse = _ellipse(points.origin, *conic.tolist()) if is_likely else round_shape
     if round_shape is None or ellipse is None:
         return None

@@ -21,12 +21,12 @@ _PER_RADIUS_OF_OFFSET = 400
 _SUREST = 1e-4
 
 
-def overview_planes(view: Overview, pyramid: Pyramid, pupil: Circle, iris: Circle) -> Planes:
+def overview_planes(view: Overview, pyramid: Pyramid, iris: Circle, pupil: Circle | None = None) -> Planes:
     middle = view.reach + _SPREAD
     side, toned = 2 * middle + 1, min(middle, round(_TONED_RADII * view.iris_radius))
     sampled = pyramid.sample(Grid.centred(iris.x, iris.y, iris.radius / view.iris_radius, (side, side)))
     stack = Stack(view, np.hstack([sampled, cv2.flip(sampled, 1)]), (middle - toned, middle + toned + 1) * 2)
-    stack.fill(PLANES, (pupil.x - iris.x) / iris.radius)
+    stack.fill(PLANES, (pupil.x - iris.x) / iris.radius if pupil else 0)
     return stack.planes
 
 

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -58,10 +59,10 @@ def build_strip(
     return strip
 
 
-def foreshortened(points: NDArray[np.complexfloating], slant: complex) -> NDArray[np.complexfloating]:
+def foreshortened(points: NDArray[Any], slant: complex) -> NDArray[Any]:
     """Moves the unit circle onto the ellipse of the same area whose squash is `slant`."""
     shear = slant / (1 + math.sqrt(1 - abs(slant) ** 2))
-    return (points + shear * points.conj()) / math.sqrt(1 - abs(shear) ** 2)
+    return np.asarray((points + shear * points.conj()) / math.sqrt(1 - abs(shear) ** 2))
 
 
 @lru_cache(maxsize=16)

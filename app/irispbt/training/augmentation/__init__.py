@@ -10,6 +10,7 @@ _GENTLE_SHARE = 0.45  # of views stay close to the original, which keeps accurac
 _WORTH_SHRINKING = 0.85
 _ON_LABELLED_GREY = (
     (0.25, eye.dilate),
+    (0.12, conditions.fade_limbus),
     (0.3, conditions.band_iris),
     (0.25, eye.retint),
     (0.1, conditions.lighten_pupil),

@@ -63,3 +63,14 @@ def line_lids(view: Example, rng: np.random.Generator) -> Example:
     line = (((above > 0) & (above < upper_width)) | ((below > 0) & (below < lower_width))) & columns
     coverage = softened(line & (labels == 0) & ~pupil_area(view), truth.iris.radius * rng.uniform(0.008, 0.04))
     return replace(view, image=to_grey(view.image.astype(np.float32) * (1 - rng.uniform(0.55, 0.95) * coverage)))
+
+
+def fade_limbus(view: Example, rng: np.random.Generator) -> Example:
+    """In infrared, many irises are nearly as light as the sclera."""
+    truth, labels = labelled(view)
+    (above, below, _), radii = past_lids(truth, labels.shape), radii_from(truth.iris, labels.shape)
+    opening = (above < 0) & (below < 0) & (radii < 1.5)
+    iris_level, sclera_level = (usual_level(view.image, area) for area in (labels > 0, opening & (radii > 1.1)))
+    lift = max(0, sclera_level - iris_level) * rng.uniform(0.5, 0.95)
+    coverage = softened((labels > 0) | (opening & (radii > 0.95)), 1) * step(1 - radii, rng.uniform(0.04, 0.1))
+    return replace(view, image=to_grey(view.image + lift * coverage))

@@ -53,9 +53,9 @@ def _warped(
         view = replace(view, labels=cast(Grey, cv2.warpAffine(example.labels, matrix, shape, flags=cv2.INTER_NEAREST)))
     if example.truth is not None:
         view = replace(view, truth=example.truth.moved(lambda points: points @ linear.T + shift, scale))
-    if iris := example.hidden_iris:
+    if iris := example.seam:
         x, y = (matrix @ (iris.x, iris.y, 1)).tolist()
-        view = replace(view, hidden_iris=Circle(x, y, scale * iris.radius))
+        view = replace(view, seam=Circle(x, y, scale * iris.radius))
     if example.nose_is_left is not None and np.linalg.det(linear) < 0:
         view = replace(view, nose_is_left=not example.nose_is_left)
     return view

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from irispbt.arrays import Floats, Grey, Scores
+from irispbt.geometry import Circle
 from irispbt.training.augmentation.parts import labelled, usual_level
 from irispbt.training.example import OUTSIDE, Example
 from irispbt.training.rendering.brushes import bell, mix, smooth_noise, step, to_grey
@@ -62,7 +63,7 @@ def _lower_upper_lid(view: Example, depth: float, is_bare: bool, rng: np.random.
     cover = np.clip(0.5 + above / (softness * iris.radius), 0, 1).astype(np.float32)
     grey = cast(Grey, cv2.blendLinear(slid, view.image, cover, 1 - cover))
     if depth > _LOWEST_OPEN:
-        return Example(grey, is_closed=True, hidden_iris=iris)
+        return Example(grey, is_closed=True, seam=Circle(iris.x, pupil.y + depth * iris.radius, iris.radius))
 
     def still_seen(edge: Floats) -> Floats:
         return cast(Floats, edge[edge[:, 1] > np.interp(edge[:, 0], x, after)])

@@ -28,10 +28,11 @@ def render_nth_eye(seed: int, index: int, hard: bool = True) -> RenderedEye:
 def render_sample(seed: int, index: int, hard: bool = True) -> Sample:
     eye = render_nth_eye(seed, index, hard)
     name = f"eye-{seed}-{index:05d}"
-    sample = Sample(name, SOURCE, name, eye.grey, eye=eye.side, has_iris=False, iris=eye.iris, colour=eye.colour)
+    sample = Sample(name, SOURCE, name, eye.grey, eye=eye.side, has_iris=False, colour=eye.colour)
     if not eye.region.any():
-        return sample
-    return replace(sample, has_iris=True, region=eye.region, mask=eye.mask, pupil=eye.pupil)
+        lid, iris = eye.eyelids.lower, eye.iris
+        return replace(sample, iris=replace(iris, y=lid.a * (iris.x - lid.b) ** 2 + lid.c) if lid else iris)
+    return replace(sample, has_iris=True, region=eye.region, mask=eye.mask, pupil=eye.pupil, iris=eye.iris)
 
 
 def render_samples(count: int, seed: int, hard: bool = True) -> list[Sample]:

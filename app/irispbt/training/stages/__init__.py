@@ -28,6 +28,7 @@ _LIMITS = Limits(
     least_visible=1 / 3,
     half_hidden=0.5,
     pupil_steadiness=0.5,
+    pupil_contrast=3.0,
     side_log_odds=3.0,
 )
 

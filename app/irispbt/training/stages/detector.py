@@ -1,6 +1,7 @@
 """The two cascades' windows: positive on an eye's centre at its scale, and negative everywhere clearly else."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,13 +13,25 @@ from irispbt.segmentation.views.atlas import lay_out_atlas, smallest_radius
 from irispbt.segmentation.views.pyramid import Pyramid
 from irispbt.training.boosting.growth import TreeShape, cascade
 from irispbt.training.boosting.mining import LabelledPlanes
-from irispbt.training.example import Example
+from irispbt.training.example import Example, centre_of
 from irispbt.training.stages.recipe import Recipe, picture
 
 _POSITIVE_WEIGHT = 150  # a few windows in tens of thousands are positive, and a cascade must keep them
-_HIT = 0.85, 0.75  # samples off centre, and scale steps off size
-_NEAR_MISS = 1.6, 1.5
 _NARROW = 0.42  # of the ring between the circles: an eye that shows less is one for both cascades to find
+
+
+class _Tolerance(NamedTuple):
+    """Samples off centre and scale steps off size: within which a window is positive, and then unknown."""
+
+    centre: float
+    size: float
+    near_centre: float
+    near_size: float
+
+
+_IRIS_HIT = _Tolerance(0.85, 0.75, 1.6, 1.5)
+# Closed lids say little of where the iris is, or how large.
+_SEAM_HIT, _OPEN_EYE = _Tolerance(1.1, 0.75, 6, 3), _Tolerance(0, 0, 6, 3)
 
 
 def detector_view(in_colour: bool) -> AtlasView:
@@ -31,25 +44,26 @@ CLOSED_EYE_VIEW = AtlasView(**picture(False, large_boxes=False), reach=10, iris_
 
 def _label_irises(view: Example, forest: Forest, _: np.random.Generator) -> LabelledPlanes | None:
     target = Circle(view.truth.pupil.x, view.truth.pupil.y, view.truth.iris.radius) if view.truth else None
-    return _label_windows(forest.description.views.detector, Pyramid(view.image), target, is_positive=True)
+    return _label_windows(forest.description.views.detector, Pyramid(view.image), target, _IRIS_HIT)
 
 
 def _label_closed_eyes(view: Example, forest: Forest, _: np.random.Generator) -> LabelledPlanes | None:
     pyramid, atlas_view = Pyramid(view.image), forest.description.views.closed_eye
-    target = view.truth.iris if view.truth else view.hidden_iris
+    target = view.seam
+    if view.truth:
+        target = view.truth.iris if view.labels is None else centre_of(view.labels, view.truth.iris)
     if view.is_closed and target is None:
         # Nobody marked where this eye is, so the likeliest window so far stands for it.
         target = find_closed_eye(pyramid, forest) if len(forest.trees["closed_eye"].votes) else None
         if target is None:
             return None
     assert atlas_view is not None
-    return _label_windows(atlas_view, pyramid, target, is_positive=view.visible < _NARROW)
+    return _label_windows(atlas_view, pyramid, target, _SEAM_HIT if view.visible < _NARROW else _OPEN_EYE)
 
 
 def _label_windows(
-    view: AtlasView, pyramid: Pyramid, target: Circle | None, is_positive: bool
+    view: AtlasView, pyramid: Pyramid, target: Circle | None, tolerance: _Tolerance
 ) -> LabelledPlanes | None:
-    """The windows on a target that is not positive are left unknown."""
     atlas = lay_out_atlas(view, pyramid.height, pyramid.width, smallest_radius(pyramid.height, pyramid.width))
     if atlas is None:
         return None
@@ -58,11 +72,11 @@ def _label_windows(
         if target is None:
             break
         off_size = abs(math.log2(grid.step * view.iris_radius / target.radius)) * view.scales_per_octave
-        if off_size < _NEAR_MISS[1]:
+        if off_size < tolerance.near_size:
             windows = atlas.windows[place]
             off_centre = np.hypot(windows[..., 0] - target.x, windows[..., 1] - target.y) / grid.step
-            positive[place] = (off_centre < _HIT[0]) & (off_size < _HIT[1]) & is_positive
-            known[place] &= positive[place] | (off_centre > _NEAR_MISS[0])
+            positive[place] = (off_centre < tolerance.centre) & (off_size < tolerance.size)
+            known[place] &= positive[place] | (off_centre > tolerance.near_centre)
     return LabelledPlanes(atlas.planes(pyramid), known, positive, _POSITIVE_WEIGHT)
 
 
@@ -77,6 +91,6 @@ CLOSED_EYE = Recipe(
     _label_closed_eyes,
     favour=lambda example: 8 if example.is_closed else 1 if example.truth else 3,
     largest_radius=40,
-    view_share=0.4,
+    view_share=0.6,
     in_colour=False,
 )

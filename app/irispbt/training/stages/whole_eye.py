@@ -43,13 +43,14 @@ def _label_verifier(view: Example, forest: Forest, rng: np.random.Generator) -> 
         irises.append(nudged(Circle(truth.iris.x, truth.iris.y, size), 0.12 * size, 0, rng))
     gaps = [circle_gap(iris, truth.iris) / truth.iris.radius if truth else math.inf for iris in irises]
     cases = [
-        (_planes(forest, pyramid, iris, iris), gap < _RIGHT, gap < _RIGHT)
+        (_planes(forest, pyramid, iris), gap < _RIGHT, gap < _RIGHT)
         for iris, gap in zip(irises, gaps, strict=True)
         if not _RIGHT <= gap <= _WRONG
     ]
     if truth:
         turns = int(rng.integers(1, 4)) if rng.random() < _TURNED_SHARE else 0
-        cases.append((_turned(view, truth, turns, forest, rng), True, True))
+        turned, iris, _ = _turned(view, truth, turns, rng)
+        cases.append((_planes(forest, turned, nudged(iris, 0.03 * iris.radius, 0, rng)), True, True))
     return _stacked(forest, cases)
 
 
@@ -57,27 +58,30 @@ def _label_upright(view: Example, forest: Forest, rng: np.random.Generator) -> L
     if view.truth is None:
         return None
     turnings = 0, int(rng.choice([1, 2, 2, 3]))
-    return _stacked(forest, [(_turned(view, view.truth, n, forest, rng), n == 0, n == 0) for n in turnings])
+    return _stacked(forest, [(_planes(forest, *_turned(view, view.truth, n, rng)), n == 0, n == 0) for n in turnings])
 
 
 def _label_side(view: Example, forest: Forest, rng: np.random.Generator) -> LabelledPlanes | None:
     if view.truth is None or view.nose_is_left is None:
         return None
-    return _stacked(forest, [(_turned(view, view.truth, 0, forest, rng), view.nose_is_left, not view.nose_is_left)])
+    planes = _planes(forest, *_turned(view, view.truth, 0, rng))
+    return _stacked(forest, [(planes, view.nose_is_left, not view.nose_is_left)])
 
 
-def _turned(view: Example, truth: Truth, quarter_turns: int, forest: Forest, rng: np.random.Generator) -> Planes:
-    """About the true circles, give or take what the earlier stages would."""
+def _turned(
+    view: Example, truth: Truth, quarter_turns: int, rng: np.random.Generator
+) -> tuple[Pyramid, Circle, Circle]:
+    """With the true iris and pupil, give or take what the earlier stages would."""
     image, circles = view.image, [nudged(truth.iris, 0.008 * truth.iris.radius, 0.03, rng), truth.pupil]
     for _ in range(quarter_turns):
         circles = [Circle(circle.y, image.shape[1] - 1 - circle.x, circle.radius) for circle in circles]
         image = np.rot90(image)
-    return _planes(forest, Pyramid(np.ascontiguousarray(image)), circles[1], circles[0])
+    return Pyramid(np.ascontiguousarray(image)), circles[0], circles[1]
 
 
-def _planes(forest: Forest, pyramid: Pyramid, pupil: Circle, iris: Circle) -> Planes:
+def _planes(forest: Forest, pyramid: Pyramid, iris: Circle, pupil: Circle | None = None) -> Planes:
     assert forest.description.views.overview is not None
-    return overview_planes(forest.description.views.overview, pyramid, pupil, iris)
+    return overview_planes(forest.description.views.overview, pyramid, iris, pupil)
 
 
 def _stacked(forest: Forest, cases: Sequence[tuple[Planes, bool, bool]]) -> LabelledPlanes | None:
@@ -92,7 +96,7 @@ def _stacked(forest: Forest, cases: Sequence[tuple[Planes, bool, bool]]) -> Labe
 
 
 VERIFIER = Recipe(
-    TreeShape(cascade(120, 240), _SURE),
+    TreeShape(cascade(100, 150, 200), _SURE),
     _label_verifier,
     favour=lambda example: 1 if example.truth else 3,
     largest_radius=50,
