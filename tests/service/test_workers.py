@@ -206,6 +206,14 @@ def test_health_gets_no_answer_from_stopped_workers_and_sigterm_still_ends_them(
     assert launched.process.wait(60) == 0
 
 
+def test_sighup_renews_the_workers(launch, eye_png):
+    launched = launch(workers=2)
+    workers = launched.workers(2)
+    stop(workers, [launched.process.pid], signal.SIGHUP)
+    with launched.connect() as service:
+        assert service.post("/segment", content=eye_png).status_code == 200
+
+
 def test_a_worker_whose_work_has_hung_is_replaced(launch, gate, eye_png):
     launched = launch(FAULTY + IMPATIENT, workers=1)
     with launched.connect() as service:

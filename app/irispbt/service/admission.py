@@ -24,7 +24,7 @@ ORDINARY_PIXELS = 2_500_000
 """Any camera's frame. One of these on every thread is little memory, so they never wait behind large photos."""
 _QUEUE_FULL = "The queue is full. Try again shortly."
 _TURN_POLL_SECONDS = 0.005
-# Work that takes longer has hung: the slowest decoder needs under a third of a second for a megapixel.
+# Work that takes longer has hung: this leaves the slowest decoder room, even on a throttled core.
 _HUNG_SECONDS = 10
 _HUNG_SECONDS_PER_PIXEL = 2e-6
 
