@@ -132,7 +132,7 @@ def _train_tree(
 def _mine(stage: Stage, forest: Forest, sampler: Sampler, boxes: Boxes, seeds: Indices) -> list[Mined]:
     recipe, picks = RECIPES[stage], []
     for rng in map(np.random.default_rng, seeds):
-        view = augment(sampler.draw(rng), rng, forest.description.views.in_colour, recipe.largest_radius)
+        view = augment(sampler.draw(rng), rng, forest.description.views.in_colour, recipe.augmentation)
         if labelled := recipe.label(view, forest, rng):
             picks.append(pick_pixels(forest.trees[stage], labelled, boxes, recipe.pixels_per_view, rng))
     return [pick for pick in picks if pick]

@@ -103,6 +103,9 @@ def fit_ring_like(
     if round_shape is None or ellipse is None:
         return None
     boundary = Boundary(round_shape.x, round_shape.y, round_shape.semi_major, ellipse)
+    if ellipse is not round_shape and (shape or abs(squash) >= _MOST_FURTHER_SQUASH):
+        # Least squares would draw the circle of so flat an ellipse much too small.
+        boundary = Boundary(ellipse.x, ellipse.y, (ellipse.semi_major + ellipse.semi_minor) / 2, ellipse)
     return Ring(boundary, support, everyone - support, points, shape)
 
 

@@ -1,17 +1,18 @@
 """Other captures that an eye might have given: another eye's state, another framing, another light and camera."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from irispbt.training.augmentation import camera, conditions, eye, framing, lid
 from irispbt.training.augmentation.light import in_light
 from irispbt.training.example import Example
 
-_GENTLE_SHARE = 0.45  # of views stay close to the original, which keeps accuracy on good captures
 _WORTH_SHRINKING = 0.85
 _ON_LABELLED_GREY = (
     (0.25, eye.dilate),
     (0.12, conditions.fade_limbus),
-    (0.3, conditions.band_iris),
+    (0.36, conditions.band_iris),
     (0.25, eye.retint),
     (0.1, conditions.lighten_pupil),
     (0.36, lid.move_a_lid),
@@ -23,11 +24,20 @@ _ON_LABELLED_GREY = (
 _ON_CIRCLES = ((0.15, conditions.lighten_pupil),)
 
 
-def augment(
-    example: Example, rng: np.random.Generator, in_colour: bool = False, largest_radius: float = 115
-) -> Example:
-    gentle = rng.random() < _GENTLE_SHARE
-    scale = framing.random_scale(example, gentle, largest_radius, rng)
+@dataclass(frozen=True)
+class Augmentation:
+    largest_radius: float = 115
+    """Pixels of iris radius. Where a stage looks no closer, more would only cost time."""
+    gentle_share: float = 0.4
+    """Of views stay close to the original, which keeps accuracy on good captures."""
+
+
+_USUAL = Augmentation()
+
+
+def augment(example: Example, rng: np.random.Generator, in_colour: bool = False, how: Augmentation = _USUAL) -> Example:
+    gentle = rng.random() < how.gentle_share
+    scale = framing.random_scale(example, gentle, how.largest_radius, rng)
     if gentle:
         return camera.adjust_exposure(in_light(framing.reframe(example, scale, gentle, rng), in_colour, rng), rng)
     # Painting is quicker once a picture is small.

@@ -26,12 +26,13 @@ def degrade(view: Example, rng: np.random.Generator) -> Example:
     height, width = light.shape[:2]
     channels = light.reshape(height, width, -1)
     if rng.random() < 0.5:
-        field = np.exp(rng.normal(0, rng.uniform(0.05, 0.35), (3, 3))).astype(np.float32)
-        channels *= cv2.resize(field, (width, height), interpolation=cv2.INTER_CUBIC)[..., None]
+        field = np.exp(rng.normal(0, 0.05 + 0.55 * rng.random() ** 2, (3, 3))).astype(np.float32)
+        field /= field[1, 1] ** 0.7  # the camera is exposed for the eye
+        channels *= cv2.resize(field, (width, height), interpolation=cv2.INTER_LINEAR)[..., None]
     light = _focus(light, radius, rng)
     if rng.random() < 0.6:
         top, left = (rng.integers(_NOISE_SIDE - length) for length in (height, width + 2))
-        strength = float(light[::8, ::8].std()) * 0.2 * rng.random() ** 2 + 0.5
+        strength = float(light[::8, ::8].std()) * 0.33 * rng.random() ** 3 + 0.5
         noise = _noise(bool(rng.random() < 0.5))[top : top + height, left:]
         for index, channel in enumerate(np.moveaxis(light.reshape(height, width, -1), 2, 0)):
             channel += strength * noise[:, index : index + width]

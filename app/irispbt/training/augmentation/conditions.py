@@ -40,16 +40,16 @@ def band_iris(view: Example, rng: np.random.Generator) -> Example:
     radii += 0.025 * rng.random() * smooth_noise(labels.shape, (12, 12), rng)
     dilation, kind = truth.pupil.radius / truth.iris.radius, rng.random()
     banded: Layer = image
-    if kind < 0.4:
+    if kind < 0.3:
         collarette = step(radii - (dilation + (1 - dilation) * rng.uniform(0.2, 0.7)), rng.uniform(0.01, 0.08))
         contrast = 2 ** rng.uniform(-0.5, 1.2)
         banded = image * mix(1, contrast, collarette) / contrast ** rng.uniform(0.1, 0.8)
-    if kind > 0.35:
+    if kind > 0.27:
         outer, softness = rng.uniform(0.92, 1), rng.uniform(0.015, 0.06)
         ring = step(radii - outer + rng.uniform(0.08, 0.26), softness) * step(outer - radii, softness)
         pale = min(usual_level(view.image, labels > 0) * rng.uniform(1.2, 1.8) + 5, 235)
         banded = mix(banded, pale, ring * min(1, rng.uniform(0.5, 1.5)))
-    if kind < 0.4 and rng.random() < 0.6:
+    if kind < 0.3 and rng.random() < 0.6:
         banded = banded * mix(1, rng.uniform(0.35, 0.9), step(radii - rng.uniform(0.82, 0.96), rng.uniform(0.02, 0.07)))
     return replace(view, image=to_grey(mix(image, banded, softened(labels > 0, 0.012 * truth.iris.radius))))
 

@@ -75,7 +75,7 @@ def _pose(is_eye: bool, gentle: bool, rng: np.random.Generator) -> Floats:
     roll = rng.uniform(-30, 30) if not gentle and rng.random() < 0.3 else rng.normal(0, 3)
     if not is_eye and rng.random() < 0.3:
         roll = rng.uniform(-180, 180)
-    squash = math.sqrt(rng.uniform(0.53, 1) if not gentle and rng.random() < 0.3 else 1)
+    squash = math.sqrt(rng.uniform(0.5, 1) if not gentle and rng.random() < 0.35 else 1)
     gaze = _rotation(rng.choice([0, 0, 90]) + rng.normal(0, 25))
     mirror = np.diag([rng.choice([-1, 1]), 1])
     return np.asarray(_rotation(roll) @ gaze @ np.diag([squash, 1 / squash]) @ gaze.T @ mirror)

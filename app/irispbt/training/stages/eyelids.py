@@ -12,6 +12,7 @@ from irispbt.model.names import FramePlane, RegionPlane
 from irispbt.segmentation.eyelids import searched
 from irispbt.segmentation.views.frame import Frame
 from irispbt.segmentation.views.pyramid import Pyramid
+from irispbt.training.augmentation import Augmentation
 from irispbt.training.boosting.growth import Level, TreeShape
 from irispbt.training.boosting.mining import LabelledPlanes
 from irispbt.training.example import Example
@@ -52,6 +53,6 @@ EYELID = Recipe(
     TreeShape((Level(12, branches=False), Level(48), Level(140)), sure=(0.055, 0.97)),
     _label,
     favour=lambda example: 1 if example.labels is not None else CIRCLES_ONLY_FAVOUR * bool(example.truth),
-    largest_radius=100,
+    augmentation=Augmentation(largest_radius=100),
     view_share=0.8,
 )

@@ -11,6 +11,7 @@ from irispbt.segmentation.eyelids import find_eyelids
 from irispbt.segmentation.region import find_region
 from irispbt.segmentation.views.close_up import build_close_up
 from irispbt.segmentation.views.pyramid import Pyramid
+from irispbt.training.augmentation import Augmentation
 from irispbt.training.augmentation.eye import add_occluders
 from irispbt.training.boosting.growth import Level, TreeShape
 from irispbt.training.boosting.mining import LabelledPlanes
@@ -62,7 +63,7 @@ OCCLUDER = Recipe(
     TreeShape((Level(10, branches=False), Level(28), Level(44)), sure=(0.09, 0.8)),
     _label,
     favour=lambda example: (example.labels is not None) + 2 * example.marks_occluders,
-    largest_radius=115,
+    augmentation=Augmentation(gentle_share=0.55),
     balance=0.1,  # real lashes are seldom labelled, so a small set that marks them counts nearly as much as any
-    view_share=0.6,
+    view_share=0.8,
 )

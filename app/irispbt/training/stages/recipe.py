@@ -10,6 +10,7 @@ from irispbt.model.description import Tones
 from irispbt.model.forests import Forest
 from irispbt.model.names import ColourPlane
 from irispbt.pbt.planes import LARGE_PLANES, SMALL_PLANES
+from irispbt.training.augmentation import Augmentation
 from irispbt.training.boosting.growth import TreeShape
 from irispbt.training.boosting.mining import LabelledPlanes
 from irispbt.training.corpus import BALANCE, Corpus, Sampler
@@ -27,8 +28,7 @@ class Recipe:
     """The forest holds the earlier stages' trees, and this one's so far."""
     favour: Callable[[Example], float]
     """How much likelier than usual an example is to be drawn; 0 if its labels cannot teach this stage."""
-    largest_radius: float
-    """Pixels of iris radius in a view. The stage looks no closer, so more would only cost time."""
+    augmentation: Augmentation
     balance: float = BALANCE
     view_share: float = 1
     """Of the preset's views."""

@@ -8,6 +8,7 @@ from irispbt.model.forests import Forest
 from irispbt.segmentation.eyelids import find_eyelids
 from irispbt.segmentation.region import add_context
 from irispbt.segmentation.views.pyramid import Grid, Pyramid
+from irispbt.training.augmentation import Augmentation
 from irispbt.training.boosting.growth import Level, TreeShape, cascade
 from irispbt.training.boosting.mining import LabelledPlanes
 from irispbt.training.example import OUTSIDE, Example
@@ -35,5 +36,8 @@ def resampled(mask: Mask, grid: Grid) -> Mask:
 
 
 REGION = Recipe(
-    TreeShape((*cascade(16, 64), Level(72), Level(150)), sure=(0.08, 0.92)), _label, EYELID.favour, largest_radius=115
+    TreeShape((*cascade(16, 64), Level(72), Level(150)), sure=(0.08, 0.92)),
+    _label,
+    EYELID.favour,
+    augmentation=Augmentation(gentle_share=0.62),
 )

@@ -5,20 +5,24 @@ from typing import Literal
 import numpy as np
 
 from irispbt.arrays import Floats
-from irispbt.geometry import Circle
+from irispbt.geometry import Circle, circle_gap
 from irispbt.model.description import StripView
 from irispbt.model.forests import Forest
 from irispbt.model.names import StripPlane
 from irispbt.segmentation.views.polar import Strip, build_strip
 from irispbt.segmentation.views.pyramid import Pyramid
+from irispbt.training.augmentation import Augmentation
 from irispbt.training.boosting.growth import Level, TreeShape
 from irispbt.training.boosting.mining import LabelledPlanes
 from irispbt.training.example import Example
 from irispbt.training.stages.recipe import Recipe, picture
-from irispbt.training.stages.upstream import false_detection, nudged, rough_detection, shuffled_starts
+from irispbt.training.stages.upstream import best_detection, nudged, rough_detection, shuffled_starts
 from irispbt.training.truth import polar
 
 _ON_EDGE = 1.5  # rows
+# A ring on the iris misleads the detector about its size too, so the limbus's tree must not lean on that size.
+_DETECTED_SHARE = 0.4
+_OTHER_THING = 0.5  # iris radii off the true circle
 _NO_EDGE = np.empty((0, 2))
 
 
@@ -36,7 +40,7 @@ def limbus_view(in_colour: bool) -> StripView:
 def _label_pupil(view: Example, forest: Forest, rng: np.random.Generator) -> LabelledPlanes | None:
     pyramid, truth = Pyramid(view.image), view.truth
     if truth is None:
-        origin = false_detection(pyramid, forest)
+        origin = best_detection(pyramid, forest)
     elif shuffled_starts(forest, rng)[0] == "limbus":
         origin = nudged(truth.iris, 0.02 * truth.iris.radius, 0.03, rng)
     else:
@@ -49,7 +53,10 @@ def _label_pupil(view: Example, forest: Forest, rng: np.random.Generator) -> Lab
 
 def _label_limbus(view: Example, forest: Forest, rng: np.random.Generator) -> LabelledPlanes | None:
     pyramid, truth = Pyramid(view.image), view.truth
-    if (origin := rough_detection(truth, rng) if truth else false_detection(pyramid, forest)) is None:
+    origin = best_detection(pyramid, forest) if truth is None or rng.random() < _DETECTED_SHARE else None
+    if truth and (origin is None or circle_gap(origin, truth.iris) > _OTHER_THING * truth.iris.radius):
+        origin = nudged(rough_detection(truth, rng), 0, 0.11, rng)
+    if origin is None:
         return None
     if shuffled_starts(forest, rng)[0] == "limbus":
         pupil_radius = 0.0
@@ -87,8 +94,11 @@ PUPIL = Recipe(
     TreeShape((Level(16, branches=False), Level(64), Level(120), Level(160))),
     _label_pupil,
     favour=lambda _: 1,
-    largest_radius=76,
+    augmentation=Augmentation(largest_radius=76),
 )
 LIMBUS = Recipe(
-    TreeShape((Level(24, branches=False), Level(80), Level(160))), _label_limbus, favour=lambda _: 1, largest_radius=76
+    TreeShape((Level(24, branches=False), Level(80), Level(120), Level(140))),
+    _label_limbus,
+    favour=lambda _: 1,
+    augmentation=Augmentation(largest_radius=76),
 )

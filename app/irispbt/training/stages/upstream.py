@@ -36,8 +36,7 @@ def rough_detection(truth: Truth, rng: np.random.Generator) -> Circle:
     return nudged(Circle(truth.pupil.x, truth.pupil.y, truth.iris.radius), shift, 0.08, rng)
 
 
-def false_detection(pyramid: Pyramid, forest: Forest) -> Circle | None:
-    """In an image without an iris, the window that most fools the detector."""
+def best_detection(pyramid: Pyramid, forest: Forest) -> Circle | None:
     return next(iter(next(detect(pyramid, forest))), None)
 
 

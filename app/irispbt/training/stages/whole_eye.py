@@ -15,6 +15,7 @@ from irispbt.segmentation.boundaries import STARTS
 from irispbt.segmentation.detector import detect
 from irispbt.segmentation.views.overview import centres, overview_planes
 from irispbt.segmentation.views.pyramid import Pyramid
+from irispbt.training.augmentation import Augmentation
 from irispbt.training.boosting.growth import TreeShape, cascade
 from irispbt.training.boosting.mining import LabelledPlanes
 from irispbt.training.example import Example
@@ -99,14 +100,14 @@ VERIFIER = Recipe(
     TreeShape(cascade(100, 150, 200), _SURE),
     _label_verifier,
     favour=lambda example: 1 if example.truth else 3,
-    largest_radius=50,
+    augmentation=Augmentation(largest_radius=50),
     pixels_per_view=10,
 )
 UPRIGHT = Recipe(
     TreeShape(cascade(100, 200), _SURE),
     _label_upright,
     favour=lambda example: example.truth is not None,
-    largest_radius=40,
+    augmentation=Augmentation(largest_radius=40),
     view_share=0.7,
     pixels_per_view=10,
     in_colour=False,
@@ -115,7 +116,7 @@ SIDE = Recipe(
     TreeShape(cascade(100, 150, 200), _SURE),
     _label_side,
     favour=lambda example: example.truth is not None and example.nose_is_left is not None,
-    largest_radius=40,
+    augmentation=Augmentation(largest_radius=40),
     view_share=0.7,
     pixels_per_view=10,
     in_colour=False,
