@@ -17,7 +17,7 @@ test: setup
 	$(BIN)/pytest $(ARGS)
 
 test-bounds: setup
-	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest tests/pbt tests/segmentation $(ARGS)
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest tests/pbt tests/segmentation tests/matching/test_compare.py tests/matching/test_gallery.py $(ARGS)
 
 lint: setup
 	$(BIN)/ruff check

@@ -74,6 +74,11 @@ def test_the_size_is_the_one_that_will_be_decoded():
     assert (image.width, image.height) == SIZE
 
 
+def test_an_image_that_is_costly_to_decode_says_so():
+    plain, costly = read_record(record_2011([(LEFT, JP2), (RIGHT, saved(GREY, "JPEG2000", "RGBA"))]))
+    assert (plain.load, costly.load) == (GREY.size, GREY.size * 4 // 3)
+
+
 def test_one_damaged_image_leaves_the_other_readable():
     damaged, whole = read_record(record_2011([(LEFT, PNG[:20]), (RIGHT, PNG)]))
     np.testing.assert_array_equal(whole.decode(), GREY)

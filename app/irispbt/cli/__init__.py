@@ -1,6 +1,8 @@
 """The `irispbt` command. Each subcommand is the command of the same name in the module of the same name."""
 
 import errno
+import logging
+import os
 from importlib import import_module
 from typing import Any
 
@@ -39,3 +41,6 @@ class _Commands(click.Group):
 @click.version_option(package_name="irispbt")
 def main() -> None:
     """Iris segmentation with probabilistic boosting trees."""
+    # A damaged file gets a line of our own. OpenCV reads this as it is imported.
+    os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
+    logging.getLogger("tifffile").setLevel(logging.CRITICAL)

@@ -35,6 +35,11 @@ class Header:
     """An EXIF orientation may still swap `width` and `height`."""
     file: ImageFile
 
+    @property
+    def load(self) -> int:
+        """The pixels' worth of memory that decoding takes."""
+        return max(self.width * self.height, self.file.load)
+
     def decode(self, *, alpha: bool = False) -> Samples:
         """The samples as they are stored. Raises BadImageError or UnsupportedFormatError."""
         samples = _with_named_errors(self.format, lambda: self.file.decode(alpha))

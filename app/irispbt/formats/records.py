@@ -46,6 +46,8 @@ class RecordImage:
     _depth: int = field(default=0, repr=False)
     _properties: int = field(default=0, repr=False)
     _fault: IrisError | None = field(default=None, repr=False)
+    load: int = 0
+    """The pixels' worth of memory that decoding it takes."""
 
     def decode(self, max_pixels: int = MAX_PIXELS) -> Grey:
         """The image's luma, with the record's flips undone."""
@@ -169,15 +171,15 @@ def _image(
 ) -> RecordImage:
     if kind in _POLAR_KINDS:
         return RecordImage(_EYES.get(eye, "unknown"), None, _fault=_polar())
-    channels = _RAW_CHANNELS.get(encoding)
+    channels, load = _RAW_CHANNELS.get(encoding), size[0] * size[1]
     if not channels:
         # Callers budget memory by the size, so it must be the one that will be decoded.
         try:
             header = read_header(data, max_pixels=2**64)
-            size = header.width, header.height
+            size, load = (header.width, header.height), header.load
         except (BadImageError, UnsupportedFormatError, TooLargeError):
             pass  # Raised again by `decode`, so that one bad image does not lose the other eye.
-    return RecordImage(_EYES.get(eye, "unknown"), _KINDS.get(kind), *size, data, channels, depth, properties)
+    return RecordImage(_EYES.get(eye, "unknown"), _KINDS.get(kind), *size, data, channels, depth, properties, load=load)
 
 
 def _polar() -> UnsupportedFormatError:

@@ -58,9 +58,8 @@ class Upload:
         # What is refused here is refused again before it is decoded, by the route that knows what it should be.
         with suppress(BadImageError, UnsupportedFormatError):
             if is_record(data):
-                return sum(image.width * image.height for image in read_record(data, self._limits.max_record_images))
-            header = read_header(data, self._limits.max_pixels)
-            return max(header.width * header.height, header.file.load)
+                return sum(image.load for image in read_record(data, self._limits.max_record_images))
+            return read_header(data, self._limits.max_pixels).load
         return 0
 
 
