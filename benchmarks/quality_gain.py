@@ -1,8 +1,14 @@
-"""What the quality gate is worth to a matcher, on a data folder whose labels.csv names subjects and eyes.
+"""What the verdict is worth to the matcher, on data folders whose labels.csv names subjects and eyes.
 
-Prints two tables: how recognition falls with blur, and how the equal error rate falls when images are turned away.
+Prints how many captures each profile accepts and how those match, how matching rises with the score, and how often a
+crop is judged otherwise than its source.
 """
 
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 import click
@@ -10,92 +16,117 @@ import cv2
 import numpy as np
 
 from irispbt import IrisError, NoIrisError, Result, Segmenter
-from irispbt.arrays import Grey
+from irispbt.arrays import Floats, Grey, Mask
+from irispbt.cpus import available_cpus
 from irispbt.datasets.folders import read_folders
-from irispbt.evaluation.recognition import can_match, distances, recognition
+from irispbt.evaluation.recognition import can_match, distances
+from irispbt.formats.kinds import Kind
 from irispbt.matching.template import EMPTY
+from irispbt.matching.thresholds import COMPARISON_RATE, threshold
+from irispbt.quality.thresholds import PASSING_SCORE, PROFILES
 
-BLURS = (0, 1, 2, 3, 4, 5, 6)  # a Gaussian's σ, in pixels
-FALSE_ACCEPTS = 0.001
-TURNED_AWAY = 0.1
+FALSE_MATCHES = 1e-4
+CROPS: tuple[Kind, ...] = "cropped", "cropped_masked"
+BANDS = 0, PASSING_SCORE, 60, 80, 101
 
 
-def segment_all(segmenter: Segmenter, images: list[Grey]) -> tuple[list[Result | None], list[bytes]]:
-    results, codes = [], []
-    for grey in images:
+@dataclass(frozen=True)
+class Outcome:
+    """A refused image matches nothing, scores 0, and is acceptable under no profile."""
+
+    template: bytes = EMPTY
+    score: float = 0
+    accepted: Sequence[bool] = (False,) * len(PROFILES)
+    crops_differ: Sequence[bool] = (False,) * len(PROFILES) * len(CROPS)
+
+
+def outcome_of(segmenter: Segmenter, with_crops: bool, grey: Grey) -> Outcome:
+    def judged(image: Grey, kind: Kind | None = None) -> tuple[Result | None, list[bool]]:
         try:
-            result = segmenter.segment(grey)
+            result = segmenter.segment(image, kind, profile="iso")
         except NoIrisError:
-            result = None
-        results.append(result)
-        codes.append(result.template if result else EMPTY)
-    return results, codes
+            return None, [False] * len(PROFILES)
+        # What iso accepts, matching does too.
+        is_iso = result.quality.acceptable
+        return result, [is_iso or segmenter.segment(image, kind, profile="matching").quality.acceptable, is_iso]
+
+    result, accepted = judged(grey)
+    if result is None:
+        return Outcome()
+    crops = [judged(getattr(result, kind), kind)[1] if with_crops else accepted for kind in CROPS]
+    return Outcome(
+        result.template, result.quality.score or 0, accepted, np.not_equal(crops, accepted).T.ravel().tolist()
+    )
 
 
-def print_blur_table(segmenter: Segmenter, images: list[Grey], enrolled: list[bytes], eyes: np.ndarray) -> None:
-    """Each image is blurred, segmented again, and compared with every other image as it was captured."""
-    click.echo("| Blur σ, px | Answered, % | Median sharpness | Called `blurred`, % | False rejects, % |")
-    click.echo("|---|---|---|---|---|")
-    count, same = len(images), eyes[:, None] == eyes
-    for sigma in BLURS:
-        blurred = [cv2.GaussianBlur(grey, (0, 0), sigma) for grey in images] if sigma else images
-        results, codes = segment_all(segmenter, blurred)
-        qualities = [result.quality for result in results if result]
-        if not qualities:
-            break
-        distance = distances([*codes, *enrolled])[:count, count:]
-        compared = np.outer([code != EMPTY for code in codes], [code != EMPTY for code in enrolled]) & ~np.eye(
-            count, dtype=bool
-        )
-        rejected = distance[compared & same] >= np.quantile(distance[compared & ~same], FALSE_ACCEPTS)
-        sharpness = np.median([quality.sharpness for quality in qualities])
-        flagged = np.mean([any(issue.code == "blurred" for issue in quality.issues) for quality in qualities])
-        answered = len(qualities) / count
-        click.echo(
-            f"| {sigma} | {100 * answered:.0f} | {sharpness:.2g} | {100 * flagged:.0f} | {100 * rejected.mean():.1f} |"
-        )
+class Measured:
+    def __init__(self, folder: Path, segmenter: Segmenter, with_crops: bool) -> None:
+        samples = [sample for sample in read_folders([folder]) if sample.has_iris]
+        self.name, self.eyes = folder.name, np.array([f"{sample.subject} {sample.eye}" for sample in samples])
+        if not can_match(self.eyes.tolist()):
+            raise IrisError(f"{folder} has too few eyes, or too few images of each, to measure recognition.")
+        with ThreadPoolExecutor(available_cpus()) as pool:
+            outcomes = list(pool.map(partial(outcome_of, segmenter, with_crops), (sample.grey for sample in samples)))
+        self.scores = np.array([outcome.score for outcome in outcomes])
+        self.accepted = np.array([outcome.accepted for outcome in outcomes]).T
+        self.crops_differ = np.array([outcome.crops_differ for outcome in outcomes]).T
+        self.distances = distances([outcome.template for outcome in outcomes])
+        self.same_eye = self.eyes[:, None] == self.eyes
+
+    def mates(self, firsts: Mask, seconds: Mask) -> Floats:
+        return self.distances[np.outer(firsts, seconds) & self.same_eye & ~np.eye(len(self.eyes), dtype=bool)]
+
+    def gate(self, kept: Mask) -> list[str]:
+        mates, strangers = self.mates(kept, kept), self.distances[np.outer(kept, kept) & ~self.same_eye]
+        limit = np.quantile(strangers, FALSE_MATCHES) if len(strangers) else 0
+        have_one = np.isin(np.unique(self.eyes), self.eyes[kept])
+        failures = mates >= limit, mates > threshold(COMPARISON_RATE)
+        return [percent(kept, 1), percent(have_one, 1), *(percent(failed, 2) for failed in failures)]
+
+    def band(self, low: float, high: float) -> list[str]:
+        within = (self.scores >= low) & (self.scores < high)
+        mates = self.mates(within, np.ones_like(within))
+        median = f"{np.median(mates):.3f}" if len(mates) else "–"
+        return [f"{low} to {min(high, 100)}", str(within.sum()), median, percent(mates > threshold(COMPARISON_RATE), 2)]
 
 
-def print_gate_table(results: list[Result | None], codes: list[bytes], eyes: np.ndarray) -> None:
-    """A refused image matches nothing, and is the first to be turned away."""
+def percent(flags: Mask, decimals: int) -> str:
+    return f"{100 * flags.mean():.{decimals}f}" if len(flags) else "–"
 
-    def all_but_the_worst(measure: str) -> np.ndarray:
-        scores = [getattr(result.quality, measure) or 0 if result else -1 for result in results]
-        return np.argsort(scores, kind="stable")[round(TURNED_AWAY * len(results)) :]
 
-    gates = {
-        "Nothing": np.arange(len(results)),
-        "Refused images": np.flatnonzero([result is not None for result in results]),
-        f"The worst {TURNED_AWAY:.0%} by `usable_iris_area`": all_but_the_worst("usable_iris_area"),
-        f"The worst {TURNED_AWAY:.0%} by `sharpness`": all_but_the_worst("sharpness"),
-        "All that are not `acceptable`": np.flatnonzero(
-            [bool(result and result.quality.acceptable) for result in results]
-        ),
-    }
-    click.echo("| Turned away | Images kept | EER, % |\n|---|---|---|")
-    for name, kept in gates.items():
-        has_pairs = 1 < len(set(eyes[kept])) < len(kept)
-        eer = f"{recognition([codes[index] for index in kept], eyes[kept].tolist()).eer:.2f}" if has_pairs else "–"
-        click.echo(f"| {name} | {len(kept)} | {eer} |")
+def print_table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    click.echo("\n" + "\n".join(f"| {' | '.join(row)} |" for row in (heads, ["---"] * len(heads), *rows)))
 
 
 @click.command(help=__doc__)
-@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("folders", nargs=-1, required=True, type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--model", type=click.Path(path_type=Path), help="A model file.  [default: the bundled one]")
-def main(folder: Path, model: Path | None) -> None:
+@click.option("--crops/--no-crops", default=True, help="The crops take two thirds of the time.")
+def main(folders: tuple[Path, ...], model: Path | None, crops: bool) -> None:
+    cv2.setNumThreads(1)
     try:
-        segmenter, samples = Segmenter(model), read_folders([folder])
+        segmenter = Segmenter(model)
+        sets = [Measured(folder, segmenter, crops) for folder in folders]
     except IrisError as error:
         raise click.ClickException(str(error)) from error
-    eyes = np.array([f"{sample.subject} {sample.eye}" for sample in samples])
-    if not can_match(eyes.tolist()):
-        raise click.ClickException(f"{folder} has too few eyes, or too few images of each, to measure recognition.")
-    images = [sample.grey for sample in samples]
-    results, codes = segment_all(segmenter, images)
-    click.echo(f"{len(images)} images of {len(set(eyes))} eyes, with model {segmenter.model_name}\n")
-    print_blur_table(segmenter, images, codes, eyes)
-    click.echo()
-    print_gate_table(results, codes, eyes)
+    click.echo(f"Model {segmenter.model_name}")
+    print_table(
+        ["Set", "Kept", "Images, %", "Eyes with one, %", "FNMR at 1e-4, %", "FNMR at the default rate, %"],
+        (
+            [one.name, name, *one.gate(kept)]
+            for one in sets
+            for name, kept in zip(("All", *PROFILES), (np.ones(len(one.eyes), bool), *one.accepted), strict=True)
+        ),
+    )
+    print_table(
+        ["Set", "Score", "Images", "Median distance to a mate", "FNMR at the default rate, %"],
+        ([one.name, *one.band(*band)] for one in sets for band in pairwise(BANDS)),
+    )
+    if crops:
+        print_table(
+            ["Set", *(f"{profile}: {kind} differs, %" for profile in PROFILES for kind in CROPS)],
+            ([one.name, *(percent(differ, 1) for differ in one.crops_differ)] for one in sets),
+        )
 
 
 if __name__ == "__main__":

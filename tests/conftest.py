@@ -4,7 +4,10 @@ import pytest
 from hypothesis import settings
 
 import irispbt
-from irispbt.training.rendering import render_eye
+from irispbt.model.file import load_model, save_model
+from irispbt.training.presets import PRESETS
+from irispbt.training.rendering import render_eye, render_samples
+from irispbt.training.trainer import TrainingOptions, train_model
 
 # No deadline: a kernel's first call compiles it.
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=50)
@@ -14,6 +17,23 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def segmenter():
     return irispbt.Segmenter()
+
+
+@pytest.fixture(scope="session")
+def released_model():
+    """Of format 2, and so with no score."""
+    return Path(__file__).parent / "fixtures" / "released-0.1.0" / "iris.npz"
+
+
+@pytest.fixture(scope="session")
+def scored_model(released_model, tmp_path_factory):
+    """The released trees with a small score of rendered eyes, so that its tests hold whichever model is bundled."""
+    path, options = (
+        tmp_path_factory.mktemp("score") / "scored.npz",
+        TrainingOptions("scored", PRESETS["tiny"], stages=["score"]),
+    )
+    save_model(train_model(render_samples(150, 0, hard=False), options, load_model(released_model)), path)
+    return path
 
 
 @pytest.fixture(scope="session")

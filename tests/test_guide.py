@@ -1,5 +1,6 @@
 """Runs the examples in the docs, as a reader would: in order, in an empty folder."""
 
+import base64
 import json
 import os
 import re
@@ -9,8 +10,10 @@ import sys
 from contextlib import ExitStack
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+from irispbt import Gallery, compare
 from irispbt.formats.images import encode_png
 from irispbt.training.rendering import render_eye
 
@@ -53,10 +56,15 @@ def test_the_integration_guide(follow, capsys):
     first_prompt, second_prompt = capsys.readouterr().out.splitlines()
     assert "No iris was found" in first_prompt
     assert "Hold still" in second_prompt
-    assert names["same_eye"] < 0.2
-    assert names["other_eye"] == pytest.approx(0.5, abs=0.1)
-    assert names["same_frame"] == 0
-    assert json.loads(Path("reply.json").read_text())["convention"] == "usit"
+    assert (names["stranger"], names["impostor"], len(Gallery.load("people.gallery"))) == ([], ["person 1, left"], 2)
+    assert names["verified"]
+    assert names["comparison"].match
+    assert names["remote"].template == names["enrolled"].template
+    reply = json.loads(Path("reply.json").read_text())
+    assert reply["quality"]["acceptable"]
+    assert compare(base64.b64decode(reply["template"]), names["enrolled"].template).match
+    with np.load("probe.npz") as strip:  # as open-iris's NormalizedIris demands
+        assert (strip["image"].shape, strip["image"].dtype, strip["mask"].dtype) == ((128, 512), np.uint8, bool)
 
 
 def test_the_library_and_quality_pages(follow, eye):

@@ -23,7 +23,8 @@ if TYPE_CHECKING:
     from irispbt.matching.gallery import Candidate, Gallery
     from irispbt.matching.thresholds import Comparison
     from irispbt.outputs.unwrapping import Normalized
-    from irispbt.quality.verdict import Issue, Quality, Thresholds
+    from irispbt.quality.thresholds import Thresholds
+    from irispbt.quality.verdict import Issue, Quality
     from irispbt.result import EyeResult, Result
     from irispbt.segmenter import Segmenter
 
@@ -68,7 +69,7 @@ _LAZY_MODULES = {
     "Quality": "quality.verdict",
     "Result": "result",
     "Segmenter": "segmenter",
-    "Thresholds": "quality.verdict",
+    "Thresholds": "quality.thresholds",
     "compare": "matching.codes",
 }
 

@@ -24,12 +24,14 @@ from irispbt.formats.images import encode_png
 from irispbt.formats.kinds import Kind
 from irispbt.matching.thresholds import COMPARISON_RATE, Comparison
 from irispbt.outputs.options import Convention
+from irispbt.quality.thresholds import NONE_SET, Profile, Thresholds
 from irispbt.replies import read_eyes, read_reply
 from irispbt.result import EyeResult, Result
 
 __all__ = ["AsyncClient", "Client"]
 
 Timeout = float | httpx.Timeout | None
+Query = dict[str, str | float]
 Reply = TypeVar("Reply", bound=wire.Reply)
 
 DEFAULT_URL = "http://127.0.0.1:8000"
@@ -64,15 +66,25 @@ class Client:
         *,
         include: Collection[str] = ("region",),
         convention: Convention = "usit",
+        profile: Profile | None = None,
+        thresholds: Thresholds = NONE_SET,
     ) -> Result:
         """As `Segmenter.segment`. The result has the mask, the quality and the outputs that `include` names."""
-        return _read_result(self._send(self._caller.image_request(image, kind, include, convention)))
+        query = _query(include, convention, profile, thresholds)
+        return _read_result(self._send(self._caller.image_request(image, kind, query)))
 
     def segment_record(
-        self, record: File, *, include: Collection[str] = ("region",), convention: Convention = "usit"
+        self,
+        record: File,
+        *,
+        include: Collection[str] = ("region",),
+        convention: Convention = "usit",
+        profile: Profile | None = None,
+        thresholds: Thresholds = NONE_SET,
     ) -> list[EyeResult]:
         """As `Segmenter.segment_record`."""
-        return _read_eyes(self._send(self._caller.record_request(record, include, convention)))
+        query = _query(include, convention, profile, thresholds)
+        return _read_eyes(self._send(self._caller.record_request(record, query)))
 
     def compare(self, first: Source, second: Source, false_match_rate: float = COMPARISON_RATE) -> Comparison:
         """As `irispbt.compare`, but each may also be an image."""
@@ -117,15 +129,25 @@ class AsyncClient:
         *,
         include: Collection[str] = ("region",),
         convention: Convention = "usit",
+        profile: Profile | None = None,
+        thresholds: Thresholds = NONE_SET,
     ) -> Result:
+        query = _query(include, convention, profile, thresholds)
         # Reading a file, or coding a large PNG, would stall the caller's event loop.
-        request = await asyncio.to_thread(self._caller.image_request, image, kind, include, convention)
+        request = await asyncio.to_thread(self._caller.image_request, image, kind, query)
         return await asyncio.to_thread(_read_result, await self._send(request))
 
     async def segment_record(
-        self, record: File, *, include: Collection[str] = ("region",), convention: Convention = "usit"
+        self,
+        record: File,
+        *,
+        include: Collection[str] = ("region",),
+        convention: Convention = "usit",
+        profile: Profile | None = None,
+        thresholds: Thresholds = NONE_SET,
     ) -> list[EyeResult]:
-        request = await asyncio.to_thread(self._caller.record_request, record, include, convention)
+        query = _query(include, convention, profile, thresholds)
+        request = await asyncio.to_thread(self._caller.record_request, record, query)
         return await asyncio.to_thread(_read_eyes, await self._send(request))
 
     async def compare(self, first: Source, second: Source, false_match_rate: float = COMPARISON_RATE) -> Comparison:
@@ -158,14 +180,12 @@ class _Caller:
         self._retries = retries
         self._longest_wait = _LONGEST_WAIT_SECONDS if http.timeout.read is None else http.timeout.read
 
-    def image_request(
-        self, image: Source, kind: Kind | None, include: Collection[str], convention: Convention
-    ) -> httpx.Request:
+    def image_request(self, image: Source, kind: Kind | None, query: Query) -> httpx.Request:
         data, kind = _as_file(image, kind)
-        return self._request("segment", data, include, convention=convention, **({"kind": kind} if kind else {}))
+        return self._request("segment", data, query | ({"kind": kind} if kind else {}))
 
-    def record_request(self, record: File, include: Collection[str], convention: Convention) -> httpx.Request:
-        return self._request("segment/record", read_file(record), include, convention=convention)
+    def record_request(self, record: File, query: Query) -> httpx.Request:
+        return self._request("segment/record", read_file(record), query)
 
     def compare_request(self, first: Source, second: Source, false_match_rate: float) -> httpx.Request:
         files, query = {}, {"false_match_rate": false_match_rate}
@@ -181,10 +201,15 @@ class _Caller:
         wait = _seconds_until(response.headers.get("Retry-After", ""))
         return wait * random.uniform(1, 1 + _MOST_EXTRA_WAIT) if wait <= self._longest_wait else None
 
-    def _request(self, path: str, data: bytes, include: Collection[str], **options: str) -> httpx.Request:
-        query = {"include": include if isinstance(include, str) else ",".join(include), **options}
+    def _request(self, path: str, data: bytes, query: Query) -> httpx.Request:
         headers = self._headers | {"Content-Type": "application/octet-stream"}
         return self._http.build_request("POST", path, content=data, params=query, headers=headers)
+
+
+def _query(include: Collection[str], convention: Convention, profile: Profile | None, thresholds: Thresholds) -> Query:
+    """What is not set is left out, so that the service's own holds."""
+    outputs = {"include": include if isinstance(include, str) else ",".join(include), "convention": convention}
+    return {**outputs, **({"profile": profile} if profile else {}), **thresholds.as_dict()}
 
 
 def _as_file(image: Source, kind: Kind | None = None) -> tuple[bytes, Kind | None]:

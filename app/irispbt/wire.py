@@ -18,6 +18,7 @@ from irispbt.geometry import Side
 from irispbt.matching.thresholds import COMPARISON_RATE
 from irispbt.outputs.options import Convention
 from irispbt.outputs.table import INCLUDES, MASK, OUTPUTS, Output
+from irispbt.quality.thresholds import THRESHOLD_NAMES, Profile, Thresholds
 from irispbt.quality.verdict import IssueCode
 
 PROBLEM_MEDIA_TYPE = "application/problem+json"
@@ -56,14 +57,41 @@ class _Query(BaseModel):
         return given
 
 
-class Options(_Query):
-    """Which outputs are wanted, and how."""
+def _threshold_field(name: str) -> Any:
+    side, _, measure = name.partition("_")
+    meaning = (
+        f"The {'least' if side == 'min' else 'most'} `quality.{measure}` that is acceptable, under either profile."
+    )
+    return Annotated[float, Field(ge=0, allow_inf_nan=False)] | Absent, _optional(meaning)
+
+
+if TYPE_CHECKING:
+
+    class _ThresholdOptions(_Query): ...
+else:
+    _ThresholdOptions = create_model(
+        "ThresholdOptions", __base__=_Query, **{name: _threshold_field(name) for name in THRESHOLD_NAMES}
+    )
+
+
+class Options(_ThresholdOptions):
+    """Which outputs are wanted and how, and what is set in place of the service's own profile and thresholds."""
 
     include: list[Include] = Field(default=[], description="More outputs. The list may be repeated or comma-separated.")
     convention: Convention = Field(
         default="usit",
         description="Whose layout the strip has. Two of them mirror the other two, so choose your matcher's.",
     )
+    profile: Profile | Absent = _optional(
+        "Under `iso` each of the standard's thresholds blocks, as well as a low score. The default is the service's."
+    )
+
+    @property
+    def thresholds(self) -> Thresholds:
+        try:
+            return Thresholds(**{name: getattr(self, name) for name in THRESHOLD_NAMES})
+        except ValueError as error:
+            raise errors.BadRequestError(f"{error}.") from None
 
     @field_validator("include", mode="before")
     @classmethod
@@ -74,9 +102,7 @@ class Options(_Query):
 class ImageOptions(Options):
     """A record states its images' kinds itself."""
 
-    kind: Kind | Absent = _optional(
-        "The ISO 19794-6 kind of a bare image. `cropped_masked` keeps its paint from failing the quality check."
-    )
+    kind: Kind | Absent = _optional("The ISO 19794-6 kind of a bare image. A crop is judged as its source was.")
 
 
 class CompareOptions(_Query):
@@ -136,16 +162,21 @@ class Eyelids(Reply):
 
 
 class Issue(Reply):
-    """One reason to capture again."""
+    """One fault of a capture."""
 
     code: str = _means("Stable, for programs. A later version may add more.", enum=list(get_args(IssueCode)))
     message: str = _means("What the operator should do.")
 
 
 class Quality(Reply):
-    """Measures that follow ISO/IEC 29794-6, and the verdict on them."""
+    """The score, measures that follow ISO/IEC 29794-6, and the verdict on them."""
 
     acceptable: bool = _means("True when `issues` is empty.")
+    score: float | None = Field(
+        default=None,
+        description="From 0 to 100: how well this capture will match. Null if the model has no score.",
+        json_schema_extra={"minimum": 0, "maximum": 100},
+    )
     usable_iris_area: float | None = _percent("The usable share of the ring between the circles")
     iris_sclera_contrast: float | None = _percent("Contrast across the limbus")
     iris_pupil_contrast: float | None = _percent("Contrast across the pupil's edge")
@@ -156,7 +187,10 @@ class Quality(Reply):
     concentricity: float | None = _percent("How near the two centres are, relative to the iris's radius")
     margin_adequacy: float | None = _percent("The narrowest margin around the iris, of that required")
     sharpness: float | None = _percent("High-frequency power, of its saturating value")
-    issues: list[Issue] = _means("In the order in which to put them right.")
+    issues: list[Issue] = _means("Why to capture again, in the order in which to put them right.")
+    warnings: list[Issue] = Field(
+        default=[], description="The standard's thresholds that were missed and do not block."
+    )
 
 
 class Summary(Reply):
@@ -285,10 +319,12 @@ class Range(Reply):
 
     min: float = _means("The least that passes.")
     max: float | None = _means("The most that passes, or null if there is no such limit.")
+    blocks: bool = _means("Whether a value outside the range is an issue, and not only a warning.")
 
 
 class PublicSettings(Reply):
     """What a user interface needs to know of this service."""
 
     keys_required: bool = _means("Whether requests need an API key.")
-    quality_ranges: dict[str, Range] = _means("By measure. One that is absent always passes.")
+    profile: Profile = _means("Of a request that names none. It is `iso` if the model has no score.")
+    quality_ranges: dict[str, Range] = _means("For the score, and by measure. One that is absent always passes.")

@@ -8,7 +8,7 @@ import pytest
 from irispbt.batch.planning import plan_batch
 from irispbt.batch.running import run_batch
 from irispbt.batch.worker import BatchOptions
-from irispbt.quality.verdict import Thresholds
+from irispbt.quality.thresholds import Thresholds
 from tests.batch.commands import FORKS, copies, files_in, launch, lines, run, wait_for_masks, write
 
 pytestmark = FORKS

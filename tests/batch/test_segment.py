@@ -8,7 +8,9 @@ import pytest
 from PIL import Image
 
 from irispbt.batch.planning import plan_batch
+from irispbt.formats.images import encode_png
 from irispbt.replies import summarize
+from irispbt.training.rendering import render_eye
 from tests.batch.commands import FORKS, copies, files_in, launch, lines, run, wait_for_masks, write
 from tests.formats.files import record_2011, saved
 
@@ -76,6 +78,16 @@ def test_predictions_are_never_written_where_labels_go(png, out):
     assert (ran.exit_code, "is a data folder" in ran.stderr) == (1, True)
     assert files_in("data") == {"images/eye.png"}
     assert run("data/images --out data/predicted").exit_code == 0
+
+
+@pytest.mark.parametrize(("profile", "listed_in"), [("matching", "warnings"), ("iso", "issues")])
+def test_the_profile_reaches_the_lines_and_the_summary(scored_model, profile, listed_in):
+    write({"eye.png": encode_png(render_eye(2, iris_x=130).grey)})
+    ran = run(f"eye.png --out out --model {scored_model} --profile {profile}")
+    quality = lines()[0]["quality"]
+    assert ([one["code"] for one in quality[listed_in]], quality["acceptable"]) == (["off_centre"], profile != "iso")
+    assert quality["score"] > 50
+    assert ("1 off_centre, as a warning" in ran.output) == (profile == "matching")
 
 
 def test_options_reach_the_outputs(png):

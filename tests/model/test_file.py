@@ -145,3 +145,18 @@ def test_a_well_signed_model_with_a_bad_index_is_refused(tmp_path):
     )
     with pytest.raises(ModelError, match="outside its window"):
         load_model(tmp_path / "forged.npz")
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (lambda tree: {"inputs": ("aura", *tree.inputs[1:])}, "Upgrade irispbt"),
+        (lambda tree: {"features": tree.features + len(tree.inputs)}, "does not name"),
+        (lambda tree: {"votes": tree.votes[:, 1:]}, "wrong type or shape"),
+    ],
+)
+def test_a_score_that_cannot_be_asked_is_refused(scored_model, tmp_path, change, words):
+    model = load_model(scored_model)
+    save_model(replace(model, score=replace(model.score, **change(model.score))), tmp_path / "model.npz")
+    with pytest.raises(ModelError, match=words):
+        load_model(tmp_path / "model.npz")

@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from irispbt import Circle, Eyelids, Parabola, Thresholds
-from irispbt.quality.measures import entropy, margin_adequacy, pupil_circularity
+from irispbt.quality.crops import margin_adequacy
+from irispbt.quality.measures import entropy, pupil_circularity
 from irispbt.quality.sharpness import sharpness
 from irispbt.training.rendering import render_eye
 from tests.outputs.labelled import distances, result_of
@@ -90,7 +91,7 @@ def test_entropy_of_evenly_used_greys(levels, bits, rows):
     [(320, 240, 100), (129.5, 240, 50), (509.5, 240, 50), (320, 104.5, 25), (320, 374.5, 25), (50, 240, 0)],
 )
 def test_the_narrowest_margin_decides(x, y, expected):
-    assert margin_adequacy(Circle(x, y, 100), 640, 480) == pytest.approx(expected)
+    assert margin_adequacy(Circle(x, y, 100), (480, 640), np.s_[0:480, 0:640], is_crop=False) == pytest.approx(expected)
 
 
 @given(st.integers(9, 40), st.integers(9, 40), st.sampled_from([2, 20, 256]))

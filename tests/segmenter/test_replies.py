@@ -30,7 +30,7 @@ def test_the_default_reply(eye):
     assert set(reply["pupil"]) == {"x", "y", "radius", "ellipse"}
     assert set(reply["iris"]["ellipse"]) == {"x", "y", "semi_major", "semi_minor", "angle"}
     assert reply["eyelids"] == {"upper": vars(eye.eyelids.upper), "lower": None}
-    assert (reply["quality"].pop("acceptable"), reply["quality"].pop("issues"), len(reply["quality"])) == (True, [], 10)
+    assert (reply["quality"].pop("acceptable"), reply["quality"].pop("issues"), len(reply["quality"])) == (True, [], 12)
     mask = cv2.imdecode(np.frombuffer(base64.b64decode(reply["mask_png"]), np.uint8), cv2.IMREAD_UNCHANGED)
     np.testing.assert_array_equal(mask, 255 * eye.mask)
 

@@ -138,10 +138,10 @@ class HeldSegmenter(Segmenter):
         self.release = threading.Event()
         self.started = []
 
-    def segment(self, image, *options):
+    def segment(self, image, *options, **keywords):
         self.started.append(image)
         assert self.release.wait(PATIENCE)
-        return super().segment(image, *options)
+        return super().segment(image, *options, **keywords)
 
 
 @pytest.fixture
@@ -253,3 +253,9 @@ def log_lines(tmp_path_factory):
         # Never closed, as a last line may still be on its way.
         patch.setattr("irispbt.service.app._STANDARD_OUTPUT", os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND))
         yield lines_of
+
+
+@pytest.fixture(scope="session")
+def scored(scored_model):
+    with _in_thread(Segmenter(scored_model)) as running:
+        yield running

@@ -17,6 +17,7 @@ from irispbt.client import AsyncClient, Client
 from irispbt.formats.captures import read_capture
 from irispbt.formats.images import encode_png
 from irispbt.outputs.table import INCLUDES
+from irispbt.training.rendering import render_eye
 from tests.outputs.labelled import reply_of, result_of
 
 PROBLEM = {"Content-Type": "application/problem+json"}
@@ -73,6 +74,15 @@ def test_the_result_is_the_librarys(call, service, segmenter, eye):
     assert (remote.pupil, remote.eyelids, remote.quality) == (local.pupil, local.eyelids, local.quality)
     assert remote.mask.dtype == bool
     assert reply_of(remote, INCLUDES, "osiris") == reply_of(local, INCLUDES, "osiris")
+
+
+def test_a_profile_and_thresholds_are_sent_with_one_call(call, scored, record_of):
+    near_edge, send = encode_png(render_eye(2, iris_x=130).grey), call(scored.url)
+    assert [warning.code for warning in send("segment", near_edge).quality.warnings] == ["off_centre"]
+    options = {"profile": "iso", "thresholds": irispbt.Thresholds(min_iris_radius=500)}
+    [eye] = send("segment_record", record_of(near_edge), **options)
+    for result in (eye.result, send("segment", near_edge, **options)):
+        assert [issue.code for issue in result.quality.issues] == ["too_far", "off_centre"]
 
 
 def test_paths_bytes_and_colour_arrays_are_sent_with_their_kind(call, service, segmenter, eye, eye_png, tmp_path):

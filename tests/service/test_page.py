@@ -101,12 +101,21 @@ def test_each_layer_is_switched_by_keyboard(visit, service):
 
 
 def test_each_measure_is_held_against_the_services_threshold(visit, start_service):
-    page = visit(start_service(min_iris_radius=5000, min_concentricity=1, max_pupil_dilation=21))
+    page = visit(start_service(min_iris_radius=5000, min_concentricity=1, min_pupil_dilation=20, max_pupil_dilation=21))
     try_sample(page)
-    expect(page.locator("#measures tr")).to_have_count(10)
+    expect(page.locator("#measures tr")).to_have_count(11)
     expect(page.get_by_role("row", name="Iris radius")).to_contain_text("≥ 5000Too low")
     expect(page.get_by_role("row", name="Concentricity")).to_contain_text("≥ 1Passes")
     expect(page.get_by_role("row", name="Pupil dilation")).to_contain_text("20 to 21Too high")
+
+
+def test_the_score_and_the_warnings_are_shown(visit, scored):
+    page = visit(scored)
+    pick(page, "eye.png", encode_png(render_eye(2, iris_x=130).grey))
+    expect(page.get_by_role("row", name="Score")).to_contain_text("Passes")
+    expect(page.get_by_role("row", name="Margin adequacy")).to_contain_text("≥ 80Low")
+    expect(page.locator("#warnings")).to_contain_text("Centre the eye")
+    expect(page.locator("#issues")).to_be_hidden()
 
 
 @pytest.mark.parametrize("gesture", ["drop", "paste"])

@@ -71,7 +71,7 @@ def test_a_wrong_method_is_told_the_right_one(service):
 
 def test_a_bug_is_a_500_whose_log_line_says_where_but_not_what(start_service, eye_png, log_lines):
     class Faulty(Segmenter):
-        def segment(self, *arguments):
+        def segment(self, *arguments, **keywords):
             raise ValueError(SECRET)
 
     service = start_service(Faulty())

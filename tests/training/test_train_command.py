@@ -1,6 +1,7 @@
 import io
 import json
 import shutil
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -9,7 +10,7 @@ from click.testing import CliRunner
 
 from irispbt import Segmenter
 from irispbt.cli import main
-from irispbt.model.file import BUNDLED_MODEL, load_model
+from irispbt.model.file import BUNDLED_MODEL, load_model, save_model
 
 
 def run(*arguments):
@@ -40,6 +41,22 @@ def test_one_stage_is_retrained_repeatably_and_the_others_are_kept(trained, seed
     assert {stage for stage in old if not np.array_equal(old[stage].votes, new[stage].votes)} == (
         set() if is_same else {"region"}
     )
+    assert load_model(trained / "again.npz").score
+
+
+def test_the_score_is_added_to_a_finished_model_as_a_full_run_would_have(trained):
+    full, bare, added = (trained / name for name in ("small.npz", "bare.npz", "added.npz"))
+    assert load_model(full).score
+    save_model(replace(load_model(full), score=None), bare)
+    options = "--preset", "tiny", "--base", bare, "--stage", "score", "--name", "small"
+    assert run("train", trained / "eyes", "--out", added, *options).exit_code == 0
+    assert added.read_bytes() == full.read_bytes()
+
+
+def test_a_score_that_the_data_cannot_teach_is_left_out(tmp_path, released_model):
+    done = run("train", "--rendered", 3, "--out", tmp_path / "model.npz", "--base", released_model, "--stage", "score")
+    assert (done.exit_code, "score: left out" in done.output) == (0, True)
+    assert load_model(tmp_path / "model.npz").score is None
 
 
 def test_a_bad_label_is_named_before_any_work_and_the_old_model_stays(tmp_path):

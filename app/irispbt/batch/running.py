@@ -35,6 +35,7 @@ class Summary:
     segmented: int = 0
     acceptable: int = 0
     issues: Counter[str] = field(default_factory=Counter)
+    warnings: Counter[str] = field(default_factory=Counter)
     problems: Counter[str] = field(default_factory=Counter)
     first_files: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
@@ -52,10 +53,12 @@ class Summary:
             self.segmented += 1
             self.acceptable += line["quality"]["acceptable"]
             self.issues.update(issue["code"] for issue in line["quality"]["issues"])
+            self.warnings.update(warning["code"] for warning in line["quality"]["warnings"])
 
     def __str__(self) -> str:
         lines = [f"Segmented {self.segmented}, of which {self.acceptable} of acceptable quality."]
         lines += [f"{number:7} {code}" for code, number in self.issues.most_common()]
+        lines += [f"{number:7} {code}, as a warning" for code, number in self.warnings.most_common()]
         lines += [f"Refused {self.problems.total()}."]
         lines += [f"{n:7} {cause}, such as {self.first_files[cause]}" for cause, n in self.problems.most_common()]
         if self.unfinished:

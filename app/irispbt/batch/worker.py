@@ -17,7 +17,7 @@ from irispbt.formats.records import RecordImage, is_record, read_record
 from irispbt.ledger import JOURNALS, Line, append_lines, checksum
 from irispbt.outputs.options import Convention
 from irispbt.outputs.table import chosen
-from irispbt.quality.verdict import Thresholds
+from irispbt.quality.thresholds import Profile, Thresholds
 from irispbt.replies import summarize
 from irispbt.segmenter import Segmenter
 from irispbt.wire import Cause, Options, OptionsUsed
@@ -31,13 +31,14 @@ class BatchOptions:
     kind: Kind | None
     include: tuple[str, ...]
     convention: Convention
+    profile: Profile = "matching"
 
 
 @cache
 def load_segmenter(options: BatchOptions) -> Segmenter:
     """Once in each process. A forked worker inherits its parent's, kernels and all."""
     cv2.setNumThreads(1)
-    segmenter = Segmenter(options.model, thresholds=options.thresholds)
+    segmenter = Segmenter(options.model, profile=options.profile, thresholds=options.thresholds)
     segmenter.warm_up()
     return segmenter
 

@@ -2,7 +2,6 @@
 
 import gc
 import os
-from dataclasses import fields
 from pathlib import Path
 
 import click
@@ -11,7 +10,7 @@ from irispbt.cpus import available_cpus
 from irispbt.formats.kinds import KINDS, Kind
 from irispbt.outputs.options import CONVENTIONS, Convention
 from irispbt.outputs.table import BATCH_INCLUDES
-from irispbt.quality.verdict import Thresholds
+from irispbt.quality.thresholds import PROFILES, THRESHOLD_NAMES, Profile, Thresholds
 
 _INTERRUPTED = 130  # as shells report Ctrl-C
 # Start-up makes over 100,000 lasting objects, which Python would search for garbage after every 700.
@@ -32,7 +31,7 @@ def _parse_include(context: click.Context, option: click.Parameter, values: tupl
 
 
 def _parse_thresholds(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> Thresholds:
-    names = click.Choice([field.name for field in fields(Thresholds)])
+    names = click.Choice(THRESHOLD_NAMES)
     settings = (value.partition("=") for value in values)
     chosen = {names.convert(name, option, context): click.FLOAT(limit, option, context) for name, _, limit in settings}
     try:
@@ -54,12 +53,19 @@ def _parse_thresholds(context: click.Context, option: click.Parameter, values: t
 @click.option("--convention", default="usit", show_default=True, type=click.Choice(CONVENTIONS), help="Of the strip.")
 @click.option("--kind", type=click.Choice(KINDS), help="The ISO kind of bare images.")
 @click.option(
+    "--profile",
+    default="matching",
+    show_default=True,
+    type=click.Choice(PROFILES),
+    help="Under iso, each of the standard's thresholds blocks as well as a low score.",
+)
+@click.option(
     "--threshold",
     "thresholds",
     multiple=True,
     callback=_parse_thresholds,
     metavar="NAME=VALUE",
-    help="A quality threshold, such as min_iris_radius=60.",
+    help="A quality threshold that blocks, such as min_iris_radius=60.",
 )
 @click.option("--model", type=click.Path(path_type=Path), help="A model file.  [default: the bundled one]")
 @click.option("--workers", type=click.IntRange(min=1), help="How many processes.  [default: one for each core]")
@@ -70,6 +76,7 @@ def segment(
     include: tuple[str, ...],
     convention: Convention,
     kind: Kind | None,
+    profile: Profile,
     thresholds: Thresholds,
     model: Path | None,
     workers: int | None,
@@ -83,7 +90,7 @@ def segment(
     from irispbt.batch.running import run_batch
     from irispbt.batch.worker import BatchOptions, load_segmenter
 
-    options = BatchOptions(out, model, thresholds, kind, include, convention)
+    options = BatchOptions(out, model, thresholds, kind, include, convention, profile)
     load_segmenter(options)  # a bad model must stop the run before an earlier one's files are removed
     gc.freeze()  # else each worker, and the exit, would walk all of numba's objects again
     gc.set_threshold(*usual_thresholds)

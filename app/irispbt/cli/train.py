@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from irispbt.model.names import STAGES, Stage
+from irispbt.model.names import STEPS, Step
 
 _EYES_PER_CLUTTER = 5
 
@@ -33,7 +33,7 @@ _EYES_PER_CLUTTER = 5
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="A data folder whose images without an iris are closed eyes. Repeatable.",
 )
-@click.option("--stage", "stages", type=click.Choice(STAGES), multiple=True, help="Train only this stage. Repeatable.")
+@click.option("--stage", "stages", type=click.Choice(STEPS), multiple=True, help="Train only this stage. Repeatable.")
 @click.option("--self-train", is_flag=True, help="Also learn from unlabelled eyes, as a first model segments them.")
 @click.option(
     "--rule",
@@ -51,7 +51,7 @@ def train(
     name: str | None,
     base: Path | None,
     closed: tuple[Path, ...],
-    stages: tuple[Stage, ...],
+    stages: tuple[Step, ...],
     self_train: bool,
     rule: str,
 ) -> None:
@@ -80,7 +80,7 @@ def train(
     sources = name_sources(folders + closed)
     closed_sources = [source for source, folder in sources.items() if any(map(folder.samefile, closed))]
     options = TrainingOptions(
-        name or out.stem, PRESETS[preset], seed, rule == "carried", stages or STAGES, self_train, closed_sources
+        name or out.stem, PRESETS[preset], seed, rule == "carried", stages or STEPS, self_train, closed_sources
     )
     model = train_model(
         read_folders(folders + closed)

@@ -19,13 +19,17 @@ from irispbt.errors import ModelError
 from irispbt.model import format_2
 from irispbt.model.description import Description
 from irispbt.model.forests import Forest, Model, check_model
+from irispbt.model.names import ScoreInput
+from irispbt.model.score import ScoreTree
 from irispbt.pbt.tree import Tree
 
 FORMAT = 3
 BUNDLED_MODEL = Path(str(files("irispbt.models"))) / "iris.npz"
 RENDERED_MODEL = BUNDLED_MODEL.with_name("rendered.npz")
 _ARRAYS = [field.name for field in fields(Tree) if field.name != "carries_margin"]
+_SCORE_ARRAYS = [field.name for field in fields(ScoreTree) if field.name != "inputs"]
 _DESCRIPTION = TypeAdapter(Description)
+_SCORE_INPUTS = TypeAdapter(tuple[ScoreInput, ...])
 
 
 def save_model(model: Model, path: Path) -> Model:
@@ -35,9 +39,13 @@ def save_model(model: Model, path: Path) -> Model:
     for kind, forest in (("grey", model.grey), ("colour", model.colour)):
         if forest:
             margins = {stage: tree.carries_margin for stage, tree in forest.trees.items()}
-            header["forests"][kind] = {"description": asdict(forest.description), "carries_margin": margins}
+            description = json.loads(json.dumps(asdict(forest.description)), parse_float=_plainest_number)
+            header["forests"][kind] = {"description": description, "carries_margin": margins}
             for stage, tree in forest.trees.items():
                 arrays |= {f"{kind}_{stage}_{name}": getattr(tree, name) for name in _ARRAYS}
+    if model.score:
+        header["score"] = {"inputs": model.score.inputs}
+        arrays |= {f"score_{name}": getattr(model.score, name) for name in _SCORE_ARRAYS}
     digest = _digest(header, arrays)
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".irispbt-") as scratch:
         draft = Path(scratch, path.name)
@@ -64,7 +72,8 @@ def load_model(path: str | os.PathLike[str] = BUNDLED_MODEL) -> Model:
         if header["format"] == 2:
             header, arrays = format_2.as_format_3(header, arrays)
         forests = {kind: _assemble(kind, entry, arrays) for kind, entry in header["forests"].items()}
-        check_model(model := Model(str(header["name"]), **forests, digest=digest))
+        score = _assemble_score(header["score"], arrays) if "score" in header else None
+        check_model(model := Model(str(header["name"]), **forests, score=score, digest=digest))
     except OSError as error:
         raise ModelError(f"The model {path} cannot be read: {error.strerror or error}.") from error
     except ValidationError as error:  # its checksum was right, so this is how it was written
@@ -76,6 +85,11 @@ def load_model(path: str | os.PathLike[str] = BUNDLED_MODEL) -> Model:
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, LookupError, TypeError) as error:
         raise ModelError(f"The model {path} is damaged, or is not an irispbt model ({error}).") from error
     return model
+
+
+def _plainest_number(text: str) -> float:
+    """Loading turns 0 into 0.0. Writing both as 0 lets a loaded model be saved as the very same file."""
+    return int(number) if (number := float(text)).is_integer() else number
 
 
 def _read_array(archive: zipfile.ZipFile, name: str) -> Any:
@@ -96,3 +110,8 @@ def _assemble(kind: str, entry: dict[str, Any], arrays: dict[str, Any]) -> Fores
         for stage, carries in entry["carries_margin"].items()
     }
     return Forest(_DESCRIPTION.validate_python(entry["description"]), trees)
+
+
+def _assemble_score(entry: dict[str, Any], arrays: dict[str, Any]) -> ScoreTree:
+    inputs = _SCORE_INPUTS.validate_python(entry["inputs"])
+    return ScoreTree(inputs, **{name: arrays[f"score_{name}"] for name in _SCORE_ARRAYS})

@@ -1,10 +1,11 @@
-"""A trained model: one forest of trees for grey images, and perhaps another for colour."""
+"""A trained model: one forest of trees for grey images, and perhaps another for colour and a quality score."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from irispbt.model.description import Description
 from irispbt.model.names import Stage
+from irispbt.model.score import ScoreTree, check_score_tree
 from irispbt.pbt.tree import Tree, check_tree
 
 _NEEDED_STAGES = {"detector", "pupil", "limbus", "eyelid", "region", "occluder"}
@@ -23,6 +24,7 @@ class Model:
     name: str
     grey: Forest
     colour: Forest | None = None
+    score: ScoreTree | None = None
     digest: str = ""
     """SHA-256 of the file's content, once there is a file."""
 
@@ -33,6 +35,8 @@ class Model:
 
 def check_model(model: Model) -> None:
     """Raise ValueError unless the kernels can trust every tree."""
+    if model.score:
+        check_score_tree(model.score)
     for forest in filter(None, (model.grey, model.colour)):
         views = forest.description.views
         if views.in_colour != (forest is model.colour):

@@ -6,6 +6,9 @@ Stage = Literal[
     "detector", "pupil", "limbus", "eyelid", "region", "occluder", "verifier", "closed_eye", "upright", "side"
 ]
 STAGES: tuple[Stage, ...] = get_args(Stage)
+Step = Stage | Literal["score"]
+"""What can be trained on its own: a stage of the forests, or the quality score, which comes after them."""
+STEPS: tuple[Step, ...] = (*STAGES, "score")
 EdgeStage = Literal["pupil", "limbus", "eyelid"]
 EDGE_STAGES: tuple[EdgeStage, ...] = get_args(EdgeStage)
 Start = Literal["pupil", "limbus"]
@@ -69,3 +72,29 @@ ConfidenceFeature = Literal[
     "unlike_shapes",
     "verifier",
 ]
+
+# The code for these is in quality/score.py.
+ScoreInput = Literal[
+    "fine_detail",
+    "detail",
+    "coarse_detail",
+    "fine_focus",
+    "focus",
+    "detail_over_noise",
+    "evenness",
+    "coarse_evenness",
+    "weakest_focus",
+    "interlacing",
+    "edge_steepness",
+    "least_edge_steepness",
+    "noise",
+    "iris_grey",
+    "usable_area",
+    "iris_radius",
+    "dilation",
+    "iris_elongation",
+    "pupil_elongation",
+    "pupil_offset",
+    "confidence",
+]
+SCORE_INPUTS: tuple[ScoreInput, ...] = get_args(ScoreInput)

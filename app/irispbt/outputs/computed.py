@@ -10,8 +10,8 @@ from irispbt.outputs.iso_crop import crop, crop_and_mask
 from irispbt.outputs.options import Convention
 from irispbt.outputs.overlay import draw_overlay
 from irispbt.outputs.unwrapping import Normalized, unwrap
-from irispbt.quality.measures import measure
-from irispbt.quality.verdict import IssueCode, Quality, Thresholds, judge
+from irispbt.quality.assessment import Assessor
+from irispbt.quality.verdict import Quality
 from irispbt.segmentation.result import Segmentation
 
 
@@ -19,7 +19,7 @@ from irispbt.segmentation.result import Segmentation
 class ComputedOutputs:
     capture: Capture
     segmentation: Segmentation
-    thresholds: Thresholds
+    assessor: Assessor
 
     def __call__(self, name: str, *arguments: Any) -> Any:
         return getattr(self, name)(*arguments)
@@ -31,10 +31,7 @@ class ComputedOutputs:
         return self.segmentation.region
 
     def quality(self) -> Quality:
-        found = self.segmentation
-        seen: dict[IssueCode, bool] = {"not_upright": not found.is_upright, "pupil_not_seen": not found.pupil_is_seen}
-        issues = [code for code, applies in seen.items() if applies]
-        return judge(measure(self.capture.grey, found), self.thresholds, self.capture.kind, issues)
+        return self.assessor.assess(self.capture, self.segmentation)
 
     def overlay(self) -> Grey:
         return draw_overlay(self.capture.grey, self.segmentation)

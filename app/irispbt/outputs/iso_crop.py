@@ -12,7 +12,8 @@ from irispbt.segmentation.opening import opening
 CROP_WIDTH, CROP_HEIGHT = 3.2, 2.4  # iris radii
 LID_GREY, SCLERA_GREY = 128, 200
 # Edges are smoothed so that they cost a compressor little. This is the spread of the 7×7 binomial kernel.
-_SMOOTHING_SIZE, _SMOOTHING_SIGMA = (7, 7), 1.5**0.5
+SMOOTHING_REACH = 3
+_SMOOTHING_SIZE, _SMOOTHING_SIGMA = (2 * SMOOTHING_REACH + 1,) * 2, 1.5**0.5
 
 
 def crop_box(iris: Circle) -> tuple[int, int, int, int]:
@@ -31,9 +32,16 @@ def crop(grey: Grey, iris: Circle) -> Grey:
 
 
 def crop_and_mask(grey: Grey, iris: Circle, eyelids: Eyelids) -> Grey:
+    """What lies outside the frame stays black, or a reader would take the paint there for a margin."""
     left, top, _, _ = crop_box(iris)
-    lids = (lid and replace(lid, b=lid.b - left, c=lid.c - top) for lid in (eyelids.upper, eyelids.lower))
-    return paint_surroundings(crop(grey, iris), Circle(iris.x - left, iris.y - top, iris.radius), Eyelids(*lids))
+    painted = paint_surroundings(
+        crop(grey, iris), Circle(iris.x - left, iris.y - top, iris.radius), moved_lids(eyelids, -left, -top)
+    )
+    return painted * crop(np.broadcast_to(np.uint8(1), grey.shape), iris)
+
+
+def moved_lids(eyelids: Eyelids, right: int, down: int) -> Eyelids:
+    return Eyelids(*(lid and replace(lid, b=lid.b + right, c=lid.c + down) for lid in (eyelids.upper, eyelids.lower)))
 
 
 def paint_surroundings(grey: Grey, iris: Circle, eyelids: Eyelids) -> Grey:

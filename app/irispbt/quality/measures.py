@@ -4,9 +4,12 @@ import cv2
 import numpy as np
 
 from irispbt.arrays import Floats, Grey
-from irispbt.geometry import Boundary, Circle, Ellipse, Eyelids, centre_gap
-from irispbt.outputs.iso_crop import CROP_HEIGHT, CROP_WIDTH
+from irispbt.formats.kinds import Kind
+from irispbt.geometry import Boundary, Ellipse, Eyelids, centre_gap
+from irispbt.padding import captured_box
+from irispbt.quality.crops import before_painting, looks_painted, margin_adequacy, unpainted_box
 from irispbt.quality.sharpness import sharpness
+from irispbt.quality.texture import survey_texture
 from irispbt.quality.verdict import Measures
 from irispbt.quality.zones import survey_zones
 from irispbt.segmentation.result import Segmentation
@@ -17,28 +20,35 @@ _HARMONICS = 16
 _HISTOGRAM_PIXELS = 640 * 480
 
 
-def measure(grey: Grey, segmentation: Segmentation) -> Measures:
-    pupil, iris = segmentation.pupil, segmentation.iris
-    zones = survey_zones(grey, segmentation)
+def measure(grey: Grey, segmentation: Segmentation, kind: Kind | None = None) -> tuple[Measures, bool]:
+    """The measures, and whether the image is cropped and masked."""
+    pupil, iris, captured = segmentation.pupil, segmentation.iris, captured_box(grey)
+    is_painted = kind == "cropped_masked" or (kind is None and looks_painted(grey, iris, captured))
+    zones = survey_zones(grey, before_painting(segmentation) if is_painted else segmentation, captured)
     values = {
         "usable_iris_area": zones.usable_share and 100 * zones.usable_share,
         "iris_sclera_contrast": iris_sclera_contrast(zones.pupil, zones.outer_iris, zones.sclera),
         "iris_pupil_contrast": iris_pupil_contrast(zones.pupil, zones.inner_iris),
         "pupil_circularity": pupil_circularity(segmentation.pupil_outline),
-        "grey_scale_utilisation": entropy(grey),
+        "grey_scale_utilisation": entropy(grey[captured]),
         "iris_radius": iris.radius,
         "pupil_dilation": 100 * pupil.radius / iris.radius,
         "concentricity": 100 * max(0, 1 - centre_gap(pupil, iris) / iris.radius),
-        "margin_adequacy": margin_adequacy(iris, grey.shape[1], grey.shape[0]),
-        "sharpness": sharpness(grey),
+        "margin_adequacy": margin_adequacy(iris, grey.shape, captured, is_painted or kind == "cropped"),
+        "sharpness": sharpness(
+            np.ascontiguousarray(grey[unpainted_box(segmentation, captured) if is_painted else captured])
+        ),
     }
-    return Measures(**{name: None if v is None else round(float(v), _DECIMALS) for name, v in values.items()})
+    rounded = {name: None if value is None else round(float(value), _DECIMALS) for name, value in values.items()}
+    return Measures(**rounded), is_painted
 
 
 def warm_up() -> None:
     """Compile the measures' kernels, or load them from the cache."""
     grey, dot = np.zeros((16, 16), np.uint8), Boundary(8, 8, 4, Ellipse(8, 8, 4, 4, 0))
-    measure(grey, Segmentation(dot, dot, Eyelids(None, None), 0, grey > 0, grey > 0, np.ones(64)))
+    found = Segmentation(dot, dot, Eyelids(None, None), 0, grey > 0, grey > 0, np.ones(64))
+    measure(grey, found)
+    survey_texture(grey, found)
 
 
 def iris_sclera_contrast(pupil: int | None, iris: int | None, sclera: int | None) -> float | None:
@@ -70,10 +80,3 @@ def entropy(grey: Grey) -> float:
     counts = cv2.calcHist([rows], [0], None, [256], [0, 256]).ravel()
     shares = counts[counts > 0].astype(np.float64) / rows.size
     return float(shares @ np.log2(1 / shares))
-
-
-def margin_adequacy(iris: Circle, width: int, height: int) -> float:
-    """How much of the margins of an ISO crop the frame holds. Its edge is half a pixel past its last pixel."""
-    across = min(iris.x + 0.5, width - 0.5 - iris.x) / iris.radius - 1
-    down = min(iris.y + 0.5, height - 0.5 - iris.y) / iris.radius - 1
-    return 100 * max(0, min(1, across / (CROP_WIDTH / 2 - 1), down / (CROP_HEIGHT / 2 - 1)))

@@ -1,11 +1,10 @@
-"""The verdict on a capture: its measures, held against thresholds."""
+"""The verdict on a capture: its score and its measures, held against thresholds."""
 
-import math
 from collections.abc import Collection
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Literal
 
-from irispbt.formats.kinds import Kind
+from irispbt.quality.thresholds import STANDARD, Profile, Thresholds, blocking_thresholds
 
 IssueCode = Literal[
     "not_upright",
@@ -13,6 +12,7 @@ IssueCode = Literal[
     "eye_not_open",
     "too_far",
     "off_centre",
+    "off_axis",
     "blurred",
     "low_contrast",
     "poor_exposure",
@@ -20,6 +20,7 @@ IssueCode = Literal[
     "pupil_too_large",
     "pupil_off_centre",
     "not_measurable",
+    "low_score",
 ]
 
 # In the order in which an operator should put things right.
@@ -29,6 +30,7 @@ _ADVICE: dict[IssueCode, str] = {
     "eye_not_open": "Too much of the iris is hidden. Open the eye wider, and keep lashes and glare off it.",
     "too_far": "The iris is too small in the image. Move closer.",
     "off_centre": "The iris is too near the edge of the image. Centre the eye, or move back a little.",
+    "off_axis": "The eye is turned away from the camera. Look straight into it.",
     "blurred": "The image is blurred. Hold still, at the distance where the camera is in focus.",
     "low_contrast": "The iris hardly differs from the pupil or the sclera. Remove glasses, and check the lighting.",
     "poor_exposure": "The image is too dark or washed out. Adjust the lighting or the exposure.",
@@ -36,6 +38,7 @@ _ADVICE: dict[IssueCode, str] = {
     "pupil_too_large": "The pupil is too large. Brighten the room, and wait a few seconds.",
     "pupil_off_centre": "The pupil is off the centre of the iris. Look straight at the camera.",
     "not_measurable": "The pupil, the iris or the sclera is out of view. Centre the eye and open it wider.",
+    "low_score": "The iris shows too little of its pattern to match well. Capture it again.",
 }
 
 
@@ -67,6 +70,11 @@ class Measures:
 @dataclass(frozen=True)
 class Quality(Measures):
     issues: tuple[Issue, ...]
+    """Why to capture again."""
+    warnings: tuple[Issue, ...] = ()
+    """The standard's thresholds that were missed and do not block."""
+    score: float | None = None
+    """From 0 to 100: how well the capture will match. None if the model has no score."""
 
     @property
     def acceptable(self) -> bool:
@@ -74,29 +82,12 @@ class Quality(Measures):
 
 
 @dataclass(frozen=True)
-class Thresholds:
-    """The least, or the most, of each measure that passes. Sharpness is ours; the others follow the standard."""
-
-    min_usable_iris_area: float = 70
-    min_iris_sclera_contrast: float = 5
-    min_iris_pupil_contrast: float = 30
-    min_grey_scale_utilisation: float = 6
-    min_iris_radius: float = 80
-    min_pupil_dilation: float = 20
-    max_pupil_dilation: float = 70
-    min_concentricity: float = 90
-    min_margin_adequacy: float = 80
-    min_sharpness: float = 0.2
-
-    def __post_init__(self) -> None:
-        for name, value in asdict(self).items():
-            if not 0 <= value < math.inf:
-                raise ValueError(f"{name} must be a number that is 0 or more, not {value}")
-        if self.min_pupil_dilation > self.max_pupil_dilation:
-            raise ValueError("min_pupil_dilation must not be above max_pupil_dilation")
+class Score:
+    value: float
+    cause: IssueCode = "low_score"
+    """What to tell the operator if it is too low."""
 
 
-DEFAULT_THRESHOLDS = Thresholds()
 # On a cropped and masked image these would describe the paint.
 PAINTED_MEASURES = ("iris_sclera_contrast", "grey_scale_utilisation")
 
@@ -116,19 +107,39 @@ _GATES: dict[str, IssueCode] = {
 
 def judge(
     measures: Measures,
-    thresholds: Thresholds = DEFAULT_THRESHOLDS,
-    kind: Kind | None = None,
+    score: Score | None,
+    profile: Profile,
+    thresholds: Thresholds,
+    is_painted: bool = False,
     found: Collection[IssueCode] = (),
 ) -> Quality:
     """`found` are the issues that segmentation itself saw."""
-    exempt = PAINTED_MEASURES if kind == "cropped_masked" else ()
-    values = {name: None if name in exempt else value for name, value in vars(measures).items()}
-    failed = set(found)
-    if any(value is None and name not in exempt for name, value in values.items()):
-        failed.add("not_measurable")
+    exempt = PAINTED_MEASURES if is_painted else ()
+    values = {name: value for name, value in vars(measures).items() if name not in exempt}
+    thresholds = blocking_thresholds(profile, thresholds, score is not None)
+    blocking = _missed(values, thresholds) | set(found)
+    if score and score.value < (thresholds.min_score or 0):
+        blocking.add(score.cause)
+    return Quality(
+        **values | dict.fromkeys(exempt),
+        issues=_issues(blocking),
+        warnings=_issues(_missed(values, STANDARD) - blocking),
+        score=score.value if score else None,
+    )
+
+
+def _missed(values: dict[str, float | None], thresholds: Thresholds) -> set[IssueCode]:
+    missed: set[IssueCode] = set()
     for threshold, code in _GATES.items():
         side, _, measure = threshold.partition("_")
-        value, limit = values[measure], getattr(thresholds, threshold)
-        if value is not None and (value < limit if side == "min" else value > limit):
-            failed.add(code)
-    return Quality(**values, issues=tuple(Issue(code, advice) for code, advice in _ADVICE.items() if code in failed))
+        if measure not in values or (limit := getattr(thresholds, threshold)) is None:
+            continue
+        if (value := values[measure]) is None:
+            missed.add("not_measurable")
+        elif value < limit if side == "min" else value > limit:
+            missed.add(code)
+    return missed
+
+
+def _issues(codes: Collection[IssueCode]) -> tuple[Issue, ...]:
+    return tuple(Issue(code, advice) for code, advice in _ADVICE.items() if code in codes)

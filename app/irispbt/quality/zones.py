@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from irispbt.arrays import Grey, Indices, Mask
 from irispbt.compiled import kernel
+from irispbt.padding import Box
 from irispbt.segmentation.opening import opening
 from irispbt.segmentation.result import Segmentation
 
@@ -30,14 +31,16 @@ class Zones:
     sclera: int | None
 
 
-def survey_zones(grey: Grey, segmentation: Segmentation) -> Zones:
+def survey_zones(grey: Grey, segmentation: Segmentation, captured: Box) -> Zones:
+    """`captured` is the image's rows and columns that are not padding."""
     pupil, iris = segmentation.pupil, segmentation.iris
     reach, step = _SCLERA_END * iris.radius, max(1, int(iris.radius / _POINTS_PER_RADIUS))
     xs, ys = (np.arange(round(centre - reach), round(centre + reach) + 1, step) for centre in (iris.x, iris.y))
     upper, lower = opening(segmentation.eyelids, xs.astype(np.float32))
     circles = [(float(circle.x), float(circle.y), float(circle.radius)) for circle in (pupil, iris)]
     histograms = np.zeros((4, 256), np.int64)
-    usable, ring = _count(grey, segmentation.mask, xs, ys, upper, lower, circles[0], circles[1], histograms)
+    frame = captured[0].start, captured[0].stop, captured[1].start, captured[1].stop
+    usable, ring = _count(grey, segmentation.mask, frame, xs, ys, upper, lower, circles[0], circles[1], histograms)
     totals = histograms.cumsum(axis=1)
     medians = (2 * totals < totals[:, -1:]).sum(axis=1).tolist()
     seen = (median if count else None for median, count in zip(medians, totals[:, -1], strict=True))
@@ -48,6 +51,7 @@ def survey_zones(grey: Grey, segmentation: Segmentation) -> Zones:
 def _count(
     grey: Grey,
     mask: Mask,
+    frame: tuple[int, int, int, int],
     xs: Indices,
     ys: Indices,
     upper: NDArray[np.float32],
@@ -60,7 +64,7 @@ def _count(
     pupil_x, pupil_y, pupil_r = pupil
     iris_x, iris_y, iris_r = iris
     halfway = (pupil_r + iris_r) / 2
-    height, width = grey.shape
+    top, bottom, left, right = frame
     usable = ring = 0
     for row in range(len(ys)):
         for column in range(len(xs)):
@@ -69,7 +73,7 @@ def _count(
             from_iris = np.sqrt((x - iris_x) * (x - iris_x) + (y - iris_y) * (y - iris_y))
             in_ring = from_pupil > pupil_r and from_iris <= iris_r
             ring += in_ring
-            if x < 0 or x >= width or y < 0 or y >= height:
+            if x < left or x >= right or y < top or y >= bottom:
                 continue
             if in_ring and mask[y, x]:
                 usable += 1

@@ -23,7 +23,9 @@ _STANDARD_OUTPUT = 1
 
 
 def load_segmenter(settings: Settings) -> Segmenter:
-    return Segmenter(settings.model, thresholds=settings.thresholds, max_pixels=settings.max_pixels)
+    return Segmenter(
+        settings.model, profile=settings.profile, thresholds=settings.thresholds, max_pixels=settings.max_pixels
+    )
 
 
 def build_app(

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cache
 from typing import Annotated, Any, TypeVar
 
@@ -13,6 +13,7 @@ from irispbt import errors, wire
 from irispbt.formats.images import encode_png
 from irispbt.matching.codes import compare
 from irispbt.matching.template import EMPTY, is_template, read_template
+from irispbt.quality.thresholds import STANDARD, Thresholds
 from irispbt.replies import describe, describe_eyes
 from irispbt.segmenter import Segmenter
 from irispbt.service import openapi
@@ -63,7 +64,9 @@ async def segment(request: Request, options: Annotated[wire.ImageOptions, Query(
     wants_mask = _prefers_png(request.headers.get("accept", ""))
 
     def work(upload: Upload) -> wire.Segmentation | Response:
-        result = service.segmenter.segment(upload.file("image"), options.kind)
+        result = service.segmenter.segment(
+            upload.file("image"), options.kind, profile=options.profile, thresholds=options.thresholds
+        )
         service.metrics.count_eye(result)
         if not wants_mask:
             return describe(result, options)
@@ -86,7 +89,12 @@ async def segment_record(request: Request, options: Annotated[wire.Options, Quer
     service = Service.of(request)
 
     def work(upload: Upload) -> wire.RecordResults:
-        eyes = service.segmenter.segment_record(upload.file("image"), service.settings.max_record_images)
+        eyes = service.segmenter.segment_record(
+            upload.file("image"),
+            service.settings.max_record_images,
+            profile=options.profile,
+            thresholds=options.thresholds,
+        )
         for eye in eyes:
             service.metrics.count_eye(eye.result or eye.problem)
         return describe_eyes(eyes, options)
@@ -150,12 +158,18 @@ async def health(request: Request) -> wire.Health:
 
 @public.get("/settings", operation_id="settings", summary="Read the quality thresholds")
 async def public_settings(request: Request) -> wire.PublicSettings:
-    settings = Service.of(request).settings
+    service = Service.of(request)
+    profile, blocking = service.segmenter.profile, service.segmenter.thresholds
+    ranges = _ranges(STANDARD, blocks=False) | _ranges(blocking, blocks=True)
+    return wire.PublicSettings(keys_required=bool(service.settings.keys), profile=profile, quality_ranges=ranges)
+
+
+def _ranges(thresholds: Thresholds, blocks: bool) -> dict[str, Any]:
     ranges: dict[str, Any] = {}
-    for name, limit in asdict(settings.thresholds).items():
+    for name, limit in thresholds.as_dict().items():
         side, _, measure = name.partition("_")
-        ranges.setdefault(measure, {"min": 0, "max": None})[side] = limit
-    return wire.PublicSettings(keys_required=bool(settings.keys), quality_ranges=ranges)
+        ranges.setdefault(measure, {"min": 0, "max": None, "blocks": blocks})[side] = limit
+    return ranges
 
 
 def _prefers_png(accept: str) -> bool:

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import fields
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated
@@ -14,11 +13,10 @@ from pydantic_core import ErrorDetails
 from irispbt.cpus import available_cpus
 from irispbt.errors import IrisError
 from irispbt.formats.limits import MAX_PIXELS, MAX_RECORD_IMAGES
-from irispbt.quality.verdict import DEFAULT_THRESHOLDS, Thresholds
+from irispbt.quality.thresholds import NONE_SET, THRESHOLD_NAMES, Profile, Thresholds
 
 PREFIX = "IRISPBT_"
 _MIB = 1024 * 1024
-_THRESHOLD_NAMES = [field.name for field in fields(Thresholds)]
 
 
 class SettingsError(IrisError):
@@ -61,14 +59,15 @@ class Settings(BaseModel):
     max_record_images: PositiveInt = MAX_RECORD_IMAGES
     max_form_parts: PositiveInt = 16
     upload_timeout: float = Field(30, gt=0, allow_inf_nan=False)
-    thresholds: Thresholds = DEFAULT_THRESHOLDS
+    profile: Profile = "matching"
+    thresholds: Thresholds = NONE_SET
 
     @property
     def keys(self) -> list[str]:
         return [key.get_secret_value() for key in self.api_keys + self.api_keys_file]
 
 
-NAMES = [name for name in Settings.model_fields if name != "thresholds"] + _THRESHOLD_NAMES
+NAMES = [name for name in Settings.model_fields if name != "thresholds"] + list(THRESHOLD_NAMES)
 
 
 def read_settings(environment: Mapping[str, str] = os.environ, /, **overrides: object) -> Settings:
@@ -83,7 +82,7 @@ def read_settings(environment: Mapping[str, str] = os.environ, /, **overrides: o
             if not value.strip():
                 raise SettingsError(f"{variable} is set but empty. Give it a value, or unset it.")
             values[name] = value
-    values["thresholds"] = {name: values.pop(name) for name in _THRESHOLD_NAMES if name in values}
+    values["thresholds"] = {name: values.pop(name) for name in THRESHOLD_NAMES if name in values}
     try:
         return Settings.model_validate(values | overrides)
     except ValidationError as error:
@@ -93,7 +92,7 @@ def read_settings(environment: Mapping[str, str] = os.environ, /, **overrides: o
 def _explain(fault: ErrorDetails) -> str:
     message = fault["msg"].removeprefix("Value error, ")
     if fault["loc"] == ("thresholds",):
-        return re.sub("|".join(_THRESHOLD_NAMES), lambda name: _variable(name[0]), message) + "."
+        return re.sub("|".join(THRESHOLD_NAMES), lambda name: _variable(name[0]), message) + "."
     return f"{_variable(str(fault['loc'][-1]))} is invalid: {message}."
 
 

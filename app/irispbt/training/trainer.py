@@ -1,4 +1,4 @@
-"""From samples to a model: for each forest, each stage's tree in order, and then its calibration."""
+"""From samples to a model: for each forest, each stage's tree in order, and its calibration; then the score."""
 
 import math
 from collections import Counter
@@ -15,7 +15,7 @@ from irispbt.cpus import available_cpus
 from irispbt.datasets.sample import Sample
 from irispbt.errors import DataError
 from irispbt.model.forests import Forest, Model
-from irispbt.model.names import STAGES, Stage
+from irispbt.model.names import STAGES, STEPS, Stage, Step
 from irispbt.pbt.features import Boxes
 from irispbt.pbt.tree import Tree
 from irispbt.training.augmentation import augment
@@ -25,6 +25,8 @@ from irispbt.training.calibration import calibrate
 from irispbt.training.corpus import Corpus, Origin, Sampler
 from irispbt.training.example import Example, example_from
 from irispbt.training.presets import PRESETS, Preset
+from irispbt.training.score.fitting import train_score
+from irispbt.training.score.trials import group_by_eye
 from irispbt.training.self_training import is_unlabelled, model_labelled
 from irispbt.training.stages import RECIPES, describe, with_every_view
 
@@ -38,7 +40,7 @@ class TrainingOptions:
     preset: Preset
     seed: int = 0
     carry_margin: bool = True
-    stages: Collection[Stage] = STAGES
+    stages: Collection[Step] = STEPS
     """Those to train. The others come from the base model."""
     self_train: bool = False
     closed_sources: Collection[str] = ()
@@ -46,32 +48,42 @@ class TrainingOptions:
 
     @property
     def is_partial(self) -> bool:
-        return set(self.stages) != set(STAGES)
+        return not set(STAGES) <= set(self.stages)
 
 
 def train_model(samples: Sequence[Sample], options: TrainingOptions, base: Model | None = None) -> Model:
     with ThreadPoolExecutor(available_cpus()) as pool:
-        if options.self_train and any(map(is_unlabelled, samples)):
-            teacher = base or train_model(samples, replace(options, preset=PRESETS["quick"], self_train=False))
-            samples = list(pool.map(partial(model_labelled, teacher=teacher), samples))
-        fitting, held_out = read_labels(samples, options, pool).split(np.random.default_rng(options.seed))
-        del samples  # the examples hold their labels more compactly
-        if not all(any(example.labels is not None for example in part.examples) for part in (fitting, held_out)):
-            raise DataError(
-                "Training needs regions/ or masks/ for at least two subjects in one folder, each label a ring "
-                "or part of one. Some subjects are held out to set the thresholds."
-            )
-        if base and options.is_partial:
-            grey, colour = base.grey, base.colour
+        eyes = group_by_eye(samples)  # the score needs no labels, so it learns the same with or without a teacher's
+        if base and set(options.stages) == {"score"}:
+            model = replace(base, name=options.name)
         else:
-            grey, colour = (Forest(describe(is_colour), {}) for is_colour in (False, True))
-        grey = train_forest(grey, fitting, held_out, options, pool)
-        if (
-            colour
-            and sum(bool(example.truth and example.is_colour) for example in fitting.examples) >= _FEWEST_COLOUR_EYES
-        ):
-            colour = train_forest(colour, fitting, held_out, options, pool)
-        return Model(options.name, grey, colour if colour and colour.trees else None)
+            if options.self_train and any(map(is_unlabelled, samples)):
+                first = replace(options, preset=PRESETS["quick"], stages=STAGES, self_train=False)
+                teacher = base or train_model(samples, first)
+                samples = list(pool.map(partial(model_labelled, teacher=teacher), samples))
+            corpus = read_labels(samples, options, pool)
+            del samples  # the examples hold their labels more compactly
+            model = _train_forests(corpus, options, base, pool)
+        if "score" in options.stages:
+            model = replace(model, score=train_score(eyes, model, options.preset, options.seed, pool))
+        return model
+
+
+def _train_forests(corpus: Corpus, options: TrainingOptions, base: Model | None, pool: Executor) -> Model:
+    fitting, held_out = corpus.split(np.random.default_rng(options.seed))
+    if not all(any(example.labels is not None for example in part.examples) for part in (fitting, held_out)):
+        raise DataError(
+            "Training needs regions/ or masks/ for at least two subjects in one folder, each label a ring "
+            "or part of one. Some subjects are held out to set the thresholds."
+        )
+    if base and options.is_partial:
+        grey, colour = base.grey, base.colour
+    else:
+        grey, colour = (Forest(describe(is_colour), {}) for is_colour in (False, True))
+    grey = train_forest(grey, fitting, held_out, options, pool)
+    if colour and sum(bool(example.truth and example.is_colour) for example in fitting.examples) >= _FEWEST_COLOUR_EYES:
+        colour = train_forest(colour, fitting, held_out, options, pool)
+    return Model(options.name, grey, colour if colour and colour.trees else None, base.score if base else None)
 
 
 def read_labels(samples: Sequence[Sample], options: TrainingOptions, pool: Executor) -> Corpus:

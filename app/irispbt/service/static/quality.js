@@ -1,9 +1,10 @@
-// Shows each quality measure against the range that passes.
+// Shows the score and each quality measure against the range that passes.
 
 import { byId } from "./drawing.js";
 
-export function showQuality({ acceptable, issues, ...measures }, ranges) {
+export function showQuality({ acceptable, issues, warnings, ...measures }, ranges) {
   byId("issues").replaceChildren(...issues.map((issue) => element("li", issue.message)));
+  byId("warnings").replaceChildren(...warnings.map((warning) => element("li", `Could be better: ${warning.message}`)));
   byId("measures").replaceChildren(...Object.entries(measures).map(([name, value]) => row(name, value, ranges[name])));
 }
 
@@ -23,8 +24,8 @@ function needs(range) {
 function verdict(value, range) {
   if (value === null) return element("td", "Not measured");
   if (!range) return element("td", "–");
-  if (value < range.min) return element("td", "Too low", "bad");
-  if (value > (range.max ?? Infinity)) return element("td", "Too high", "bad");
+  if (value < range.min) return range.blocks ? element("td", "Too low", "bad") : element("td", "Low");
+  if (value > (range.max ?? Infinity)) return range.blocks ? element("td", "Too high", "bad") : element("td", "High");
   return element("td", "Passes", "good");
 }
 
