@@ -174,7 +174,7 @@ class Quality(Reply):
     acceptable: bool = _means("True when `issues` is empty.")
     score: float | None = Field(
         default=None,
-        description="From 0 to 100: how well this capture will match. Null if the model has no score.",
+        description="How well this capture will match, from 0 to 100. Null if the model has no score.",
         json_schema_extra={"minimum": 0, "maximum": 100},
     )
     usable_iris_area: float | None = _percent("The usable share of the ring between the circles")

@@ -13,7 +13,9 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from irispbt.formats.images import decode_image
+from irispbt import Segmenter, Thresholds
+from irispbt.formats.images import decode_image, encode_png
+from irispbt.training.rendering import render_eye
 
 SAMPLE = files("irispbt.service").joinpath("static/sample.png").read_bytes()
 HAND_OVER = """([type, name, base64]) => {
@@ -101,7 +103,8 @@ def test_each_layer_is_switched_by_keyboard(visit, service):
 
 
 def test_each_measure_is_held_against_the_services_threshold(visit, start_service):
-    page = visit(start_service(min_iris_radius=5000, min_concentricity=1, min_pupil_dilation=20, max_pupil_dilation=21))
+    thresholds = Thresholds(min_iris_radius=5000, min_concentricity=1, min_pupil_dilation=20, max_pupil_dilation=21)
+    page = visit(start_service(Segmenter(thresholds=thresholds)))
     try_sample(page)
     expect(page.locator("#measures tr")).to_have_count(11)
     expect(page.get_by_role("row", name="Iris radius")).to_contain_text("≥ 5000Too low")
