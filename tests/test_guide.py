@@ -15,6 +15,7 @@ import pytest
 
 from irispbt import Gallery, compare
 from irispbt.formats.images import encode_png
+from irispbt.formats.records import read_record
 from irispbt.training.rendering import render_eye
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -56,8 +57,10 @@ def test_the_integration_guide(follow, capsys):
     first_prompt, second_prompt = capsys.readouterr().out.splitlines()
     assert "No iris was found" in first_prompt
     assert "Hold still" in second_prompt
-    assert (names["stranger"], names["impostor"], len(Gallery.load("people.gallery"))) == ([], ["person 1, left"], 2)
+    assert (names["stranger"], names["impostor"], len(Gallery.load("people.gallery"))) == ([], ["person 1, left"], 4)
     assert names["verified"]
+    assert (names["first_visit"], names["second_visit"]) == (set(), {"person 4, right", "person 4, left"})
+    assert [image.eye for image in read_record(Path("person 4.iso").read_bytes())] == ["right", "left"]
     assert names["comparison"].match
     assert names["remote"].template == names["enrolled"].template
     reply = json.loads(Path("reply.json").read_text())

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from irispbt.outputs.unwrapping import Normalized
     from irispbt.quality.thresholds import Thresholds
     from irispbt.quality.verdict import Issue, Quality
-    from irispbt.result import EyeResult, Result
+    from irispbt.result import EyeResult, Result, write_record
     from irispbt.segmenter import Segmenter
 
 __all__ = [
@@ -56,6 +56,7 @@ __all__ = [
     "UnsupportedFormatError",
     "UploadTimeoutError",
     "compare",
+    "write_record",
 ]
 
 # Imported on first use, so that the client never loads numba, nor `--help` OpenCV.
@@ -71,6 +72,7 @@ _LAZY_MODULES = {
     "Segmenter": "segmenter",
     "Thresholds": "quality.thresholds",
     "compare": "matching.codes",
+    "write_record": "result",
 }
 
 

@@ -8,11 +8,11 @@ import os
 import random
 import sys
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from datetime import UTC
 from email.utils import parsedate_to_datetime
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypedDict, TypeVar, Unpack
 
 import httpx
 from pydantic import ValidationError
@@ -21,17 +21,18 @@ from irispbt import wire
 from irispbt.errors import naming
 from irispbt.formats.captures import File, Source, read_capture, read_file
 from irispbt.formats.images import encode_png
-from irispbt.formats.kinds import Kind
+from irispbt.formats.kinds import Kind, RecordKind
+from irispbt.formats.records import Eye
 from irispbt.matching.thresholds import COMPARISON_RATE, Comparison
 from irispbt.outputs.options import Convention
 from irispbt.quality.thresholds import NONE_SET, Profile, Thresholds
-from irispbt.replies import read_eyes, read_reply
+from irispbt.replies import RecordRequest, read_eyes, read_reply
 from irispbt.result import EyeResult, Result
 
 __all__ = ["AsyncClient", "Client"]
 
 Timeout = float | httpx.Timeout | None
-Query = dict[str, str | float]
+Query = dict[str, Any]
 Reply = TypeVar("Reply", bound=wire.Reply)
 
 DEFAULT_URL = "http://127.0.0.1:8000"
@@ -39,6 +40,18 @@ _DEFAULT_WAIT_SECONDS = 1.0
 _LONGEST_WAIT_SECONDS = 86_400  # with no timeout
 # Clients that were refused together must not all come back together.
 _MOST_EXTRA_WAIT = 0.25
+
+
+class CallOptions(TypedDict, total=False):
+    """The service's query options. `include` is `["region"]` unless given."""
+
+    include: Collection[str]
+    convention: Convention
+    profile: Profile | None
+    thresholds: Thresholds
+    record_kind: RecordKind
+    eye: Eye | None
+    max_bytes: int | None
 
 
 class Client:
@@ -59,32 +72,21 @@ class Client:
         self._http = httpx.Client(base_url=url, timeout=timeout, **http)
         self._caller = _Caller(self._http, api_key, retries)
 
-    def segment(
-        self,
-        image: Source,
-        kind: Kind | None = None,
-        *,
-        include: Collection[str] = ("region",),
-        convention: Convention = "usit",
-        profile: Profile | None = None,
-        thresholds: Thresholds = NONE_SET,
-    ) -> Result:
+    def segment(self, image: Source, kind: Kind | None = None, **options: Unpack[CallOptions]) -> Result:
         """As `Segmenter.segment`. The result has the mask, the quality and the outputs that `include` names."""
-        query = _query(include, convention, profile, thresholds)
-        return _read_result(self._send(self._caller.image_request(image, kind, query)))
+        return _read_result(self._send(self._caller.image_request(image, kind, options)), options)
 
-    def segment_record(
-        self,
-        record: File,
-        *,
-        include: Collection[str] = ("region",),
-        convention: Convention = "usit",
-        profile: Profile | None = None,
-        thresholds: Thresholds = NONE_SET,
-    ) -> list[EyeResult]:
+    def segment_record(self, record: File, **options: Unpack[CallOptions]) -> list[EyeResult]:
         """As `Segmenter.segment_record`."""
-        query = _query(include, convention, profile, thresholds)
-        return _read_eyes(self._send(self._caller.record_request(record, query)))
+        return _read_eyes(self._send(self._caller.record_request(record, options)), options)
+
+    def segment_eyes(self, image: Source, mirrored: bool = False, **options: Unpack[CallOptions]) -> list[EyeResult]:
+        """As `Segmenter.segment_eyes`."""
+        return _read_eyes(self._send(self._caller.eyes_request(image, mirrored, options)), options, mirrored)
+
+    def best_of(self, frames: Iterable[Source], kind: Kind | None = None, **options: Unpack[CallOptions]) -> Result:
+        """As `Segmenter.best_of`, for as many frames as the service takes."""
+        return _read_result(self._send(self._caller.best_request(frames, kind, options)), options, wire.BestFrame)
 
     def compare(self, first: Source, second: Source, false_match_rate: float = COMPARISON_RATE) -> Comparison:
         """As `irispbt.compare`, but each may also be an image."""
@@ -122,33 +124,26 @@ class AsyncClient:
         self._http = httpx.AsyncClient(base_url=url, timeout=timeout, **http)
         self._caller = _Caller(self._http, api_key, retries)
 
-    async def segment(
-        self,
-        image: Source,
-        kind: Kind | None = None,
-        *,
-        include: Collection[str] = ("region",),
-        convention: Convention = "usit",
-        profile: Profile | None = None,
-        thresholds: Thresholds = NONE_SET,
-    ) -> Result:
-        query = _query(include, convention, profile, thresholds)
+    async def segment(self, image: Source, kind: Kind | None = None, **options: Unpack[CallOptions]) -> Result:
         # Reading a file, or coding a large PNG, would stall the caller's event loop.
-        request = await asyncio.to_thread(self._caller.image_request, image, kind, query)
-        return await asyncio.to_thread(_read_result, await self._send(request))
+        request = await asyncio.to_thread(self._caller.image_request, image, kind, options)
+        return await asyncio.to_thread(_read_result, await self._send(request), options)
 
-    async def segment_record(
-        self,
-        record: File,
-        *,
-        include: Collection[str] = ("region",),
-        convention: Convention = "usit",
-        profile: Profile | None = None,
-        thresholds: Thresholds = NONE_SET,
+    async def segment_record(self, record: File, **options: Unpack[CallOptions]) -> list[EyeResult]:
+        request = await asyncio.to_thread(self._caller.record_request, record, options)
+        return await asyncio.to_thread(_read_eyes, await self._send(request), options)
+
+    async def segment_eyes(
+        self, image: Source, mirrored: bool = False, **options: Unpack[CallOptions]
     ) -> list[EyeResult]:
-        query = _query(include, convention, profile, thresholds)
-        request = await asyncio.to_thread(self._caller.record_request, record, query)
-        return await asyncio.to_thread(_read_eyes, await self._send(request))
+        request = await asyncio.to_thread(self._caller.eyes_request, image, mirrored, options)
+        return await asyncio.to_thread(_read_eyes, await self._send(request), options, mirrored)
+
+    async def best_of(
+        self, frames: Iterable[Source], kind: Kind | None = None, **options: Unpack[CallOptions]
+    ) -> Result:
+        request = await asyncio.to_thread(self._caller.best_request, frames, kind, options)
+        return await asyncio.to_thread(_read_result, await self._send(request), options, wire.BestFrame)
 
     async def compare(self, first: Source, second: Source, false_match_rate: float = COMPARISON_RATE) -> Comparison:
         request = await asyncio.to_thread(self._caller.compare_request, first, second, false_match_rate)
@@ -180,12 +175,19 @@ class _Caller:
         self._retries = retries
         self._longest_wait = _LONGEST_WAIT_SECONDS if http.timeout.read is None else http.timeout.read
 
-    def image_request(self, image: Source, kind: Kind | None, query: Query) -> httpx.Request:
+    def image_request(self, image: Source, kind: Kind | None, options: CallOptions) -> httpx.Request:
         data, kind = _as_file(image, kind)
-        return self._request("segment", data, query | ({"kind": kind} if kind else {}))
+        return self._request("segment", data, _query(options, kind=kind))
 
-    def record_request(self, record: File, query: Query) -> httpx.Request:
-        return self._request("segment/record", read_file(record), query)
+    def record_request(self, record: File, options: CallOptions) -> httpx.Request:
+        return self._request("segment/record", read_file(record), _query(options))
+
+    def eyes_request(self, image: Source, mirrored: bool, options: CallOptions) -> httpx.Request:
+        return self._request("segment/eyes", _as_file(image)[0], _query(options, mirrored=mirrored))
+
+    def best_request(self, frames: Iterable[Source], kind: Kind | None, options: CallOptions) -> httpx.Request:
+        files, query = [("image", _as_file(frame)[0]) for frame in frames], _query(options, kind=kind)
+        return self._http.build_request("POST", "segment/best", files=files, params=query, headers=self._headers)
 
     def compare_request(self, first: Source, second: Source, false_match_rate: float) -> httpx.Request:
         files, query = {}, {"false_match_rate": false_match_rate}
@@ -206,10 +208,18 @@ class _Caller:
         return self._http.build_request("POST", path, content=data, params=query, headers=headers)
 
 
-def _query(include: Collection[str], convention: Convention, profile: Profile | None, thresholds: Thresholds) -> Query:
+def _query(options: CallOptions, **more: object) -> Query:
     """What is not set is left out, so that the service's own holds."""
-    outputs = {"include": include if isinstance(include, str) else ",".join(include), "convention": convention}
-    return {**outputs, **({"profile": profile} if profile else {}), **thresholds.as_dict()}
+    if unknown := options.keys() - CallOptions.__optional_keys__:
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    include, thresholds = options.get("include", ("region",)), options.get("thresholds", NONE_SET)
+    given = {
+        **options,
+        **more,
+        "include": include if isinstance(include, str) else ",".join(include),
+        "thresholds": None,
+    }
+    return {name: value for name, value in given.items() if value is not None} | thresholds.as_dict()
 
 
 def _as_file(image: Source, kind: Kind | None = None) -> tuple[bytes, Kind | None]:
@@ -241,12 +251,18 @@ def _read(response: httpx.Response, shape: type[Reply]) -> Reply:
         raise httpx.DecodingError("The reply is not that of an irispbt service.", request=response.request) from None
 
 
-def _read_result(response: httpx.Response) -> Result:
-    return read_reply(_read(response, wire.Segmentation))
+def _read_result(
+    response: httpx.Response, options: CallOptions, shape: type[wire.Segmentation] = wire.Segmentation
+) -> Result:
+    return read_reply(_read(response, shape), _record_request(options))
 
 
-def _read_eyes(response: httpx.Response) -> list[EyeResult]:
-    return read_eyes(_read(response, wire.RecordResults))
+def _read_eyes(response: httpx.Response, options: CallOptions, mirrored: bool = False) -> list[EyeResult]:
+    return read_eyes(_read(response, wire.RecordResults), _record_request(options), mirrored)
+
+
+def _record_request(options: CallOptions) -> RecordRequest:
+    return options.get("record_kind", "cropped"), options.get("eye"), options.get("max_bytes")
 
 
 def _read_comparison(response: httpx.Response) -> Comparison:

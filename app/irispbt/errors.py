@@ -59,9 +59,9 @@ class NoIrisError(IrisError):
     _ADVICE: ClassVar[dict[str, str]] = {
         "not_found": "No iris was found. Point the camera at one open eye and capture again.",
         "occluded": "The eye is mostly closed. Open it wider and capture again.",
-        "too_small": "The iris is too small in the image. Move closer and capture again.",
+        "too_small": "The iris is too small in the image. Move closer, or use /segment/eyes (segment_eyes).",
         "uncertain": "The iris's edges are unclear. Hold still, look at the camera and capture again.",
-        "multiple_eyes": "The image shows more than one eye. Capture one eye at a time.",
+        "multiple_eyes": "The image has several eyes. Capture one at a time, or use /segment/eyes (segment_eyes).",
     }
 
     def __init__(self, reason: Reason | str, advice: str | None = None) -> None:

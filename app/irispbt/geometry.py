@@ -1,6 +1,6 @@
 """Shapes, in pixels: x runs right, y runs down, and (0, 0) is the centre of the top-left pixel."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import hypot
 from typing import Literal
 
@@ -61,3 +61,7 @@ def overlaps(first: Circle, second: Circle) -> bool:
 def circle_gap(first: Circle, second: Circle) -> float:
     """The furthest that a point of one lies from the matching point of the other, in pixels."""
     return centre_gap(first, second) + abs(first.radius - second.radius)
+
+
+def moved_lids(eyelids: Eyelids, right: int, down: int) -> Eyelids:
+    return Eyelids(*(lid and replace(lid, b=lid.b + right, c=lid.c + down) for lid in (eyelids.upper, eyelids.lower)))

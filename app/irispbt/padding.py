@@ -1,14 +1,11 @@
 """The black lines with which a crop is filled where its source ended. They are no part of the capture."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from irispbt.arrays import Colour, Grey
-from irispbt.geometry import Boundary
+from irispbt.formats.captures import Capture
 from irispbt.model.forests import Model
-from irispbt.outputs.iso_crop import moved_lids
-from irispbt.segmentation.pipeline import segment
+from irispbt.segmentation.pipeline import find_eye, find_eyes
 from irispbt.segmentation.result import Segmentation
 
 Box = tuple[slice, slice]
@@ -31,23 +28,18 @@ def _black_lines(lines: Grey) -> int:
     return next((index for index, line in enumerate(half) if line.sum() >= _BLACK * len(line)), len(half))
 
 
-def segment_captured(grey: Grey, model: Model, colour: Colour | None = None) -> Segmentation:
-    """As `segment`, whose trees would take padding for lashes or a brow. Positions are those of the whole image."""
-    rows, columns = box = captured_box(grey)
-    if grey[box].shape == grey.shape:
-        return segment(grey, model, colour)
-    found = segment(grey[box].copy(), model, None if colour is None else colour[box].copy())
-    margins = (rows.start, grey.shape[0] - rows.stop), (columns.start, grey.shape[1] - columns.stop)
-    return replace(
-        found,
-        pupil=_moved(found.pupil, columns.start, rows.start),
-        iris=_moved(found.iris, columns.start, rows.start),
-        eyelids=moved_lids(found.eyelids, columns.start, rows.start),
-        mask=np.pad(found.mask, margins),
-        region=np.pad(found.region, margins),
-    )
+def find_captured_eye(capture: Capture, model: Model, last: Segmentation | None = None) -> Segmentation:
+    """As `find_eye`, whose trees would take padding for lashes or a brow. Positions are those of the whole image."""
+    grey, colour, left, top = _unpadded(capture)
+    return find_eye(grey, model, colour, last and last.moved(-left, -top)).moved(left, top)
 
 
-def _moved(boundary: Boundary, right: int, down: int) -> Boundary:
-    ellipse = replace(boundary.ellipse, x=boundary.ellipse.x + right, y=boundary.ellipse.y + down)
-    return Boundary(boundary.x + right, boundary.y + down, boundary.radius, ellipse)
+def find_captured_eyes(capture: Capture, model: Model) -> list[Segmentation]:
+    grey, colour, left, top = _unpadded(capture)
+    return [eye.moved(left, top) for eye in find_eyes(grey, model, colour)]
+
+
+def _unpadded(capture: Capture) -> tuple[Grey, Colour | None, int, int]:
+    rows, columns = box = captured_box(capture.grey)
+    colour = None if capture.colour is None else np.ascontiguousarray(capture.colour[box])
+    return np.ascontiguousarray(capture.grey[box]), colour, columns.start, rows.start

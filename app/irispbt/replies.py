@@ -3,6 +3,7 @@
 import base64
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
+from datetime import datetime
 from typing import Any
 
 import cv2
@@ -16,10 +17,13 @@ from irispbt.geometry import Boundary, Ellipse, Eyelids, Parabola
 from irispbt.outputs.table import OUTPUTS, chosen
 from irispbt.outputs.unwrapping import Normalized
 from irispbt.quality.verdict import Issue, Quality
-from irispbt.result import EyeResult, Result
+from irispbt.result import EyeResult, Origin, Result
 
 # Compressing a photograph takes longer than segmenting it, and only halves it, so small ones are sent as they are.
 _UNCOMPRESSED_BYTES = 1_000_000
+RecordRequest = tuple[str, str | None, int | None]
+"""The arguments of `Result.record`."""
+_USUAL_RECORD = "cropped", None, None
 _OUTPUTS = {output.name: output for output in OUTPUTS}
 _LIBRARY_TYPES: dict[type, type] = {
     wire.Boundary: Boundary,
@@ -37,19 +41,34 @@ def summarize(result: Result) -> wire.Summary:
 
 
 def describe(result: Result, options: wire.Options) -> wire.Segmentation:
+    return wire.Segmentation.model_validate(_fields(result, options))
+
+
+def describe_best(result: Result, options: wire.Options) -> wire.BestFrame:
+    return wire.BestFrame.model_validate(_fields(result, options) | {"frame": result.frame})
+
+
+def _fields(result: Result, options: wire.Options) -> dict[str, Any]:
     outputs = {output.field: _in_base64(output.of(result, options)) for output in chosen(options.include)}
-    return wire.Segmentation.model_validate(_attributes(result) | outputs | wire.OptionsUsed.of(options).as_dict())
+    return _attributes(result) | outputs | wire.OptionsUsed.of(options).as_dict()
 
 
 def describe_eyes(eyes: Iterable[EyeResult], options: wire.Options) -> wire.RecordResults:
     return wire.RecordResults(results=[_describe_eye(eye, options) for eye in eyes])
 
 
+def about_eye(eye: EyeResult) -> dict[str, Any]:
+    """Its fields but for the result or problem, less those that say nothing."""
+    stated = {"eye": eye.eye, "eye_is_guess": eye.eye_is_guess or None, "kind": eye.kind}
+    stated_too = {"quality": eye.quality, "captured_at": eye.captured_at and eye.captured_at.isoformat()}
+    return {name: value for name, value in (stated | stated_too).items() if value is not None}
+
+
 def _describe_eye(eye: EyeResult, options: wire.Options) -> wire.EyeResult:
     if eye.result is not None:
-        return wire.EyeResult(eye=eye.eye, result=describe(eye.result, options))
+        return wire.EyeResult(**about_eye(eye), result=describe(eye.result, options))
     assert eye.problem is not None
-    return wire.EyeResult(eye=eye.eye, problem=wire.Problem.of(eye.problem))
+    return wire.EyeResult(**about_eye(eye), problem=wire.Problem.of(eye.problem))
 
 
 def _attributes(result: Result) -> dict[str, Any]:
@@ -62,28 +81,39 @@ def _in_base64(output: Grey | Mask | bytes) -> str:
     return base64.b64encode(data).decode("ascii")
 
 
-def read_reply(reply: wire.Segmentation) -> Result:
-    """The inverse of `describe`."""
-    received = _ReceivedOutputs(reply)
+def read_reply(reply: wire.Segmentation, asked: RecordRequest = _USUAL_RECORD, origin: Origin | None = None) -> Result:
+    """The inverse of `describe`. `asked` is what its record, if it has one, was made to."""
+    received = _ReceivedOutputs(reply, asked)
     stated = {field.name: received(field.name) for field in fields(Result) if field.name in _SUMMARY_FIELDS}
-    return Result(reply.image.width, reply.image.height, mask=received("mask"), _outputs=received, **stated)
+    frame = reply.frame if isinstance(reply, wire.BestFrame) else None
+    return Result(
+        reply.image.width, reply.image.height, _outputs=received, frame=frame, origin=origin or Origin(), **stated
+    )
 
 
-def read_eyes(reply: wire.RecordResults) -> list[EyeResult]:
+def read_eyes(
+    reply: wire.RecordResults, asked: RecordRequest = _USUAL_RECORD, mirrored: bool = False
+) -> list[EyeResult]:
     """The inverse of `describe_eyes`."""
-    return [
-        EyeResult(
-            eye.eye, read_reply(eye.result) if eye.result else None, eye.problem.as_error() if eye.problem else None
-        )
-        for eye in reply.results
-    ]
+    eyes = []
+    for one in reply.results:
+        captured_at = datetime.fromisoformat(one.captured_at) if one.captured_at else None
+        origin = Origin("unknown" if one.eye_is_guess else one.eye, one.kind, captured_at, mirrored)
+        result = read_reply(one.result, asked, origin) if one.result else None
+        problem = one.problem.as_error() if one.problem else None
+        eyes.append(EyeResult(one.eye, result, problem, bool(one.eye_is_guess), one.kind, one.quality, captured_at))
+    return eyes
 
 
 @dataclass(frozen=True)
 class _ReceivedOutputs:
     reply: wire.Segmentation
+    asked: RecordRequest
 
     def __call__(self, name: str, *arguments: Any) -> Any:
+        if name == "record":
+            is_sent = arguments == self.asked and getattr(self.reply, name) is not None
+            return self._decode(name) if is_sent else None
         if name == "normalized":
             strip = Normalized(self._decode(name), self._decode("normalized_mask"), *arguments)
             if strip.convention != self.reply.convention:

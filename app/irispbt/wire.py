@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, create_model, field_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from irispbt import errors
-from irispbt.formats.kinds import Kind
+from irispbt.formats.kinds import Kind, RecordKind
 from irispbt.formats.records import Eye
 from irispbt.geometry import Side
 from irispbt.matching.thresholds import COMPARISON_RATE
@@ -86,6 +86,14 @@ class Options(_ThresholdOptions):
         "Under `iso` each of the standard's thresholds blocks, as well as a low score. The default is the service's."
     )
 
+    record_kind: RecordKind = Field(default="cropped", description="With `include=record`: the ISO kind to write.")
+    eye: Eye | Absent = _optional(
+        "With `include=record`: the eye to state. By default, that of a source record or a pair, or `unknown`."
+    )
+    max_bytes: Annotated[int, Field(gt=0)] | Absent = _optional(
+        "With `include=record`: the most for the whole record. It is lossless if that fits."
+    )
+
     @property
     def thresholds(self) -> Thresholds:
         try:
@@ -103,6 +111,10 @@ class ImageOptions(Options):
     """A record states its images' kinds itself."""
 
     kind: Kind | Absent = _optional("The ISO 19794-6 kind of a bare image. A crop is judged as its source was.")
+
+
+class EyesOptions(Options):
+    mirrored: bool = Field(default=False, description="If true, the subject's right eye is on the picture's right.")
 
 
 class CompareOptions(_Query):
@@ -235,6 +247,12 @@ class Segmentation(OptionsUsed, _Outputs, Summary):
     """One segmented eye. The pupil is always inside the iris, and the mask never empty."""
 
 
+class BestFrame(Segmentation):
+    """The best of several frames."""
+
+    frame: int = _means("Its place among the form's `image` fields, from 0.", minimum=0)
+
+
 class Cause(Reply):
     """Why there is no result."""
 
@@ -285,17 +303,21 @@ class Problem(Cause, _Status):
 
 
 class EyeResult(Reply):
-    """One image of a record. It has either `result` or `problem`."""
+    """One image of a record, or one eye of a picture. It has either `result` or `problem`."""
 
-    eye: Eye = _means("As the record states it.")
+    eye: Eye = _means("As the record states it, as its place in a pair shows, or else the result's `side`.")
+    eye_is_guess: bool | Absent = _optional("True if `eye` is only the result's `side`.")
+    kind: Kind | Absent = _optional("As the record states it.")
+    quality: int | Absent = _optional("The record's own score, from 0 to 100.")
+    captured_at: str | Absent = _optional("As the record states it.", format="date-time")
     result: Segmentation | Absent = _optional("The segmented eye.")
     problem: Problem | Absent = _optional("Why the image has no result.")
 
 
 class RecordResults(Reply):
-    """The images of one record."""
+    """The images of one record, or the eyes of one picture."""
 
-    results: list[EyeResult] = _means("In the record's order.")
+    results: list[EyeResult] = _means("In the record's order, or from the picture's left.")
 
 
 class Comparison(Reply):

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from irispbt.batch.options import BatchOptions
 from irispbt.batch.planning import plan_batch
 from irispbt.batch.running import run_batch
-from irispbt.batch.worker import BatchOptions
 from irispbt.quality.thresholds import Thresholds
 from tests.batch.commands import FORKS, copies, files_in, launch, lines, run, wait_for_masks, write
 

@@ -24,7 +24,7 @@ def result_of(eye, kind=None, thresholds=NONE_SET):
     """With no score, and so under the standard's thresholds."""
     found = segmentation_of(eye)
     outputs = ComputedOutputs(Capture(eye.grey, kind), found, Assessor(None, thresholds=thresholds))
-    return Result(*eye.grey.shape[::-1], found.pupil, found.iris, eye.eyelids, 1.0, "labels", eye.mask, outputs)
+    return Result(*eye.grey.shape[::-1], found.pupil, found.iris, eye.eyelids, 1.0, "labels", outputs)
 
 
 def reply_of(result, include=(), convention="usit"):

@@ -1,3 +1,4 @@
+import asyncio
 import http.client
 import json
 import os
@@ -19,6 +20,7 @@ import pytest
 
 from benchmarks.speed.processes import children
 from irispbt import Segmenter
+from irispbt.client import AsyncClient, Client
 from irispbt.formats.images import encode_png
 from irispbt.service.app import build_app
 from irispbt.service.listening import create_server, listen
@@ -259,3 +261,23 @@ def log_lines(tmp_path_factory):
 def scored(scored_model):
     with _in_thread(Segmenter(scored_model)) as running:
         yield running
+
+
+@pytest.fixture(params=[Client, AsyncClient])
+def call(request):
+    """`call(url, **options)` gives a function that calls one method on a new client, of either kind."""
+
+    def connect(url, **options):
+        async def in_loop(method, *arguments, **keywords):
+            async with AsyncClient(url, trust_env=False, **options) as client:
+                return await getattr(client, method)(*arguments, **keywords)
+
+        def run(method, *arguments, **keywords):
+            if request.param is AsyncClient:
+                return asyncio.run(in_loop(method, *arguments, **keywords))
+            with Client(url, trust_env=False, **options) as client:
+                return getattr(client, method)(*arguments, **keywords)
+
+        return run
+
+    return connect

@@ -13,7 +13,6 @@ import numpy as np
 import pytest
 
 import irispbt
-from irispbt.client import AsyncClient, Client
 from irispbt.formats.captures import read_capture
 from irispbt.formats.images import encode_png
 from irispbt.outputs.table import INCLUDES
@@ -22,26 +21,6 @@ from tests.outputs.labelled import reply_of, result_of
 
 PROBLEM = {"Content-Type": "application/problem+json"}
 BUSY = {"code": "busy", "detail": "The queue is full."}
-
-
-@pytest.fixture(params=[Client, AsyncClient])
-def call(request):
-    """`call(url, **options)` gives a function that calls one method on a new client, of either kind."""
-
-    def connect(url, **options):
-        async def in_loop(method, *arguments, **keywords):
-            async with AsyncClient(url, trust_env=False, **options) as client:
-                return await getattr(client, method)(*arguments, **keywords)
-
-        def run(method, *arguments, **keywords):
-            if request.param is AsyncClient:
-                return asyncio.run(in_loop(method, *arguments, **keywords))
-            with Client(url, trust_env=False, **options) as client:
-                return getattr(client, method)(*arguments, **keywords)
-
-        return run
-
-    return connect
 
 
 @pytest.fixture

@@ -11,20 +11,23 @@ from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import chain, islice
 from multiprocessing import parent_process
 from pathlib import Path
 
 from tqdm import tqdm
 
 from irispbt.batch.earlier_run import sole_writer
+from irispbt.batch.options import BatchOptions
 from irispbt.batch.planning import BatchPlan, InputFile
-from irispbt.batch.worker import BatchOptions, segment_file
+from irispbt.batch.worker import segment_file
 from irispbt.errors import IrisError
-from irispbt.ledger import JOURNALS, RESULTS, Line, append_lines
+from irispbt.ledger import JOURNALS, RESULTS, Line, append_lines, read_lines
 from irispbt.wire import FAILED
 
 # Enough that handing them over costs little, and few enough that Ctrl-C is obeyed at once.
 _FILES_PER_TASK = 8
+_LINES_PER_WRITE = 256
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
@@ -92,9 +95,10 @@ def _run_workers(inputs: list[InputFile], options: BatchOptions, workers: int, s
                         pool.shutdown(cancel_futures=True)
                     if (task := tasks.pop(0)).cancelled():
                         continue
-                    append_lines(summary.results, task.result())
-                    for line in task.result():
-                        summary.add(line)
+                    for lines in _batches(task.result()):
+                        append_lines(summary.results, lines)
+                        for line in lines:
+                            summary.add(line)
                     summary.unfinished -= len(share)
                     progress.update(len(share))
         except BrokenProcessPool:
@@ -106,8 +110,15 @@ def _run_workers(inputs: list[InputFile], options: BatchOptions, workers: int, s
             pool.shutdown(cancel_futures=True)
 
 
-def _segment_files(files: list[InputFile], options: BatchOptions) -> list[Line]:
-    return [line for file in files for line in segment_file(file, options)]
+def _segment_files(files: list[InputFile], options: BatchOptions) -> list[list[Line] | Path]:
+    return [segment_file(file, options) for file in files]
+
+
+def _batches(results: list[list[Line] | Path]) -> Iterator[list[Line]]:
+    """A video's lines are read back a few at a time, so that memory does not grow with the clip."""
+    lines = chain.from_iterable(read_lines(part) if isinstance(part, Path) else part for part in results)
+    while batch := list(islice(lines, _LINES_PER_WRITE)):
+        yield batch
 
 
 @contextmanager

@@ -1,108 +1,101 @@
-"""One input file to its output files and its lines of results.jsonl. This runs in the worker processes."""
+"""One input file to its eyes, and their lines of results.jsonl. This runs in the worker processes."""
 
-import os
 import secrets
-from dataclasses import dataclass
-from functools import cache, lru_cache
+from collections.abc import Iterator, Sequence
+from copy import copy
 from pathlib import Path
 
-import cv2
-
+from irispbt.arrays import Colour
+from irispbt.batch.options import BatchOptions, load_segmenter
 from irispbt.batch.planning import InputFile
+from irispbt.batch.writing import problem_line, write_outputs
+from irispbt.best_frame import merit
 from irispbt.errors import IrisError
-from irispbt.formats.captures import read_file
-from irispbt.formats.images import encode_png
-from irispbt.formats.kinds import Kind
-from irispbt.formats.records import RecordImage, is_record, read_record
-from irispbt.ledger import JOURNALS, Line, append_lines, checksum
-from irispbt.outputs.options import Convention
-from irispbt.outputs.table import chosen
-from irispbt.quality.thresholds import Profile, Thresholds
-from irispbt.replies import summarize
+from irispbt.formats.captures import Source, read_file
+from irispbt.formats.limits import MAX_PIXELS
+from irispbt.formats.records import Eye, is_record, read_record
+from irispbt.formats.video import is_video, read_frames
+from irispbt.ledger import JOURNALS, Line, append_lines
+from irispbt.result import EyeResult
 from irispbt.segmenter import Segmenter
-from irispbt.wire import Cause, Options, OptionsUsed
 
 
-@dataclass(frozen=True)
-class BatchOptions:
-    out: Path
-    model: Path | None
-    thresholds: Thresholds
-    kind: Kind | None
-    include: tuple[str, ...]
-    convention: Convention
-    profile: Profile = "matching"
-
-
-@cache
-def load_segmenter(options: BatchOptions) -> Segmenter:
-    """Once in each process. A forked worker inherits its parent's, kernels and all."""
-    cv2.setNumThreads(1)
-    segmenter = Segmenter(options.model, profile=options.profile, thresholds=options.thresholds)
-    segmenter.warm_up()
-    return segmenter
-
-
-def segment_file(file: InputFile, options: BatchOptions) -> list[Line]:
-    """A line for the file, or for each image of a record."""
-    about = {"file": str(file.path)}
+def segment_file(file: InputFile, options: BatchOptions) -> list[Line] | Path:
+    """A line for the file, or for each image of a record or each eye. A video's many lines are left in a file."""
+    about: Line = {"file": str(file.path)}
+    if is_video(file.path):
+        spool = options.out / JOURNALS / f"{secrets.token_hex(8)}.frames"
+        for line in _video_lines(file, options):
+            append_lines(spool, [about | line])
+        return spool
     try:
-        data = read_file(file.path)
-        images = read_record(data) if is_record(data) else None
-    except IrisError as error:
-        return [about | _problem(error)]
-    if images is None:
-        return [about | _segment_image(data, file.output_name, options)]
-    lines = []
-    for number, image in enumerate(images, 1):
-        name = file.output_name if len(images) == 1 else f"{file.output_name}/{number}-{image.eye}"
-        lines.append(about | {"eye": image.eye} | _segment_image(image, name, options))
-    return lines
+        eyes = _eyes_in(read_file(file.path), options)
+    except Exception as error:  # whatever goes wrong with one file, the rest go on
+        return [about | problem_line(error)]
+    return [about | line for line in _eye_lines(eyes, file.output_name, options)]
 
 
-def _segment_image(image: bytes | RecordImage, name: str, options: BatchOptions) -> Line:
-    wanted = Options(include=list(options.include), convention=options.convention)
-    outputs: dict[str, str] = {}
-    checksums: dict[str, str] = {}
+def _eyes_in(data: bytes, options: BatchOptions) -> list[tuple[Line, EyeResult]]:
+    """Each with what its line says of it."""
+    segmenter = load_segmenter(options)
+    images: Sequence[Source] = read_record(data) if is_record(data) else [data]
+    if options.eyes:
+        return [(_which_eye(eye), eye) for image in images for eye in _every_eye(image, segmenter)]
+    eyes = [next(segmenter.track([image], options.kind)) for image in images]
+    return [(_which_eye(eye) if is_record(data) else {}, eye) for eye in eyes]
+
+
+def _every_eye(image: Source, segmenter: Segmenter) -> list[EyeResult]:
     try:
-        result = load_segmenter(options).segment(image, options.kind)
-        line = summarize(result).as_dict() | OptionsUsed.of(wanted).as_dict()
-        for output in chosen(wanted.include):
-            path, value = f"{output.folder}/{name}{output.suffix}", output.of(result, wanted)
-            data = value if isinstance(value, bytes) else encode_png(value)
-            checksums[output.name] = _write_output(options.out, output.name, path, data)
-            outputs[output.name] = path
-    except Exception as error:  # whatever goes wrong with one image, the rest go on
-        return _problem(error) | {"outputs": outputs, "sha256": checksums}
-    return {"outputs": outputs, "sha256": checksums} | line
+        return segmenter.segment_eyes(image)
+    except IrisError as problem:
+        return [EyeResult("unknown", problem=copy(problem))]
 
 
-def _problem(error: Exception) -> Line:
-    return {"outputs": {}, "sha256": {}, "problem": Cause.of(error).as_dict()}
+def _which_eye(eye: EyeResult) -> Line:
+    return {"eye": eye.eye, "eye_is_guess": True} if eye.eye_is_guess else {"eye": eye.eye}
 
 
-def _write_output(out: Path, output: str, name: str, data: bytes) -> str:
-    """Returns its checksum. The journal comes first, so that no stop leaves a file that nothing lists."""
-    worker, path, sha256 = _worker_id(os.getpid()), out / name, checksum(data)
-    append_lines(out / JOURNALS / f"{worker}.jsonl", [{"outputs": {output: name}, "sha256": {output: sha256}}])
-    _make_folder(path.parent)
-    draft = path.with_name(f".{worker}.part")
+def _video_lines(file: InputFile, options: BatchOptions) -> Iterator[Line]:
+    best: dict[Eye, tuple[Line, EyeResult]] = {}
+    fault = None
     try:
-        draft.write_bytes(data)
-        if os.path.lexists(path):
-            raise FileExistsError(f"{path} appeared during the run, and was left as it is.")
-        draft.replace(path)
-    except OSError:
-        draft.unlink(missing_ok=True)
-        raise
-    return sha256
+        for index, eyes in enumerate(_video_frames(file.path, options)):
+            if not options.best:
+                yield from _eye_lines(eyes, f"{file.output_name}/{index:06d}", options)
+            for about, eye in eyes if options.best else ():
+                key = "unknown" if eye.eye_is_guess else eye.eye
+                if key not in best or _rank(eye) > _rank(best[key][1]):
+                    best[key] = about, eye
+    except Exception as error:
+        fault = problem_line(error)
+    answered = [entry for entry in best.values() if entry[1].result]
+    yield from _eye_lines(answered or list(best.values()), file.output_name, options)
+    if fault:
+        yield fault
 
 
-@lru_cache(maxsize=64)
-def _make_folder(folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
+def _video_frames(path: Path, options: BatchOptions) -> Iterator[list[tuple[Line, EyeResult]]]:
+    segmenter, frames = load_segmenter(options), read_frames(path, MAX_PIXELS)
+    when: Line = {}
+
+    def pictures() -> Iterator[Colour]:
+        for index, (seconds, picture) in enumerate(frames):
+            when.update(frame=index, time=round(seconds, 4))
+            yield picture
+
+    if options.eyes:
+        for picture in pictures():
+            yield [(when | _which_eye(eye), eye) for eye in _every_eye(picture, segmenter)]
+    else:
+        for eye in segmenter.track(pictures(), options.kind):
+            yield [(dict(when), eye)]
 
 
-@cache
-def _worker_id(pid: int) -> str:
-    return f"{pid}{secrets.token_hex(4)}"  # machines that share a folder do not share their pids
+def _rank(eye: EyeResult) -> tuple[bool, float]:
+    return merit(eye.result) if eye.result else (False, -1)
+
+
+def _eye_lines(eyes: list[tuple[Line, EyeResult]], name: str, options: BatchOptions) -> Iterator[Line]:
+    for number, (about, eye) in enumerate(eyes, 1):
+        yield about | write_outputs(eye, name if len(eyes) == 1 else f"{name}/{number}-{eye.eye}", options)

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from irispbt.cpus import available_cpus
-from irispbt.formats.kinds import KINDS, Kind
+from irispbt.formats.kinds import KINDS, RECORD_KINDS, Kind, RecordKind
 from irispbt.outputs.options import CONVENTIONS, Convention
 from irispbt.outputs.table import BATCH_INCLUDES
 from irispbt.quality.thresholds import PROFILES, THRESHOLD_NAMES, Profile, Thresholds
@@ -53,6 +53,12 @@ def _parse_thresholds(context: click.Context, option: click.Parameter, values: t
 @click.option("--convention", default="usit", show_default=True, type=click.Choice(CONVENTIONS), help="Of the strip.")
 @click.option("--kind", type=click.Choice(KINDS), help="The ISO kind of bare images.")
 @click.option(
+    "--record-kind", default="cropped", show_default=True, type=click.Choice(RECORD_KINDS), help="Of the record."
+)
+@click.option("--max-bytes", type=click.IntRange(min=1), help="The most for each record.  [default: lossless]")
+@click.option("--eyes", is_flag=True, help="Find every eye in each picture, as from a two-eye scanner or a portrait.")
+@click.option("--best", is_flag=True, help="Of a video, keep only the best frame.")
+@click.option(
     "--profile",
     default="matching",
     show_default=True,
@@ -76,21 +82,27 @@ def segment(
     include: tuple[str, ...],
     convention: Convention,
     kind: Kind | None,
+    record_kind: RecordKind,
+    max_bytes: int | None,
+    eyes: bool,
+    best: bool,
     profile: Profile,
     thresholds: Thresholds,
     model: Path | None,
     workers: int | None,
     overwrite: bool,
 ) -> None:
-    """Segment files and folders, to masks and results.jsonl."""
+    """Segment images, videos and folders, to masks and results.jsonl."""
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # read when numpy loads; the workers already fill every core
     usual_thresholds = gc.get_threshold()
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    from irispbt.batch.options import BatchOptions, load_segmenter
     from irispbt.batch.planning import plan_batch
     from irispbt.batch.running import run_batch
-    from irispbt.batch.worker import BatchOptions, load_segmenter
 
-    options = BatchOptions(out, model, thresholds, kind, include, convention, profile)
+    options = BatchOptions(
+        out, model, thresholds, kind, include, convention, profile, record_kind, max_bytes, eyes, best
+    )
     load_segmenter(options)  # a bad model must stop the run before an earlier one's files are removed
     gc.freeze()  # else each worker, and the exit, would walk all of numba's objects again
     gc.set_threshold(*usual_thresholds)

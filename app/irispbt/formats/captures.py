@@ -1,7 +1,7 @@
 """One capture of one eye, from whichever form it comes in."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +28,8 @@ class Capture:
     kind: Kind | None = None
     colour: Colour | None = None
     """None for a grey image, even one that was saved as RGB."""
+    record: RecordImage | None = None
+    """If it came from one."""
 
 
 def read_capture(source: Source, max_pixels: int = MAX_PIXELS) -> Capture:
@@ -37,7 +39,7 @@ def read_capture(source: Source, max_pixels: int = MAX_PIXELS) -> Capture:
         colour = None if capture.colour is None else _apart(capture.colour, source)
         return Capture(_apart(capture.grey, source), colour=colour)
     if isinstance(source, RecordImage):
-        return _capture(source.decode_picture(max_pixels), source.kind)
+        return replace(_capture(source.decode_picture(max_pixels)), kind=source.kind, record=source)
     data = read_file(source)
     if not is_record(data):
         return _capture(decode_picture(data, max_pixels))
@@ -47,9 +49,9 @@ def read_capture(source: Source, max_pixels: int = MAX_PIXELS) -> Capture:
     return read_capture(first, max_pixels)
 
 
-def _capture(picture: Grey | Colour, kind: Kind | None = None) -> Capture:
+def _capture(picture: Grey | Colour) -> Capture:
     grey = luma(picture)
-    return Capture(grey, kind, picture if has_colour(picture, grey) else None)
+    return Capture(grey, colour=picture if has_colour(picture, grey) else None)
 
 
 def _apart(pixels: NDArray[np.uint8], source: NDArray[Any]) -> NDArray[np.uint8]:

@@ -3,7 +3,8 @@
 import struct
 from collections.abc import Iterator
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 from typing import Any, Literal
 
 import numpy as np
@@ -21,10 +22,12 @@ Eye = Literal["left", "right", "unknown"]
 
 _NAME = "ISO 19794-6"
 _IREX = b"015"
-_SIGNATURE = b"IIR\0"
-_EYES: dict[int, Eye] = {1: "right", 2: "left"}
-_FLIPPED = 2
-_KINDS: dict[int, Kind] = {1: "uncropped", 2: "vga", 3: "cropped", 7: "cropped_masked"}
+SIGNATURE = b"IIR\0"
+EYE_CODES: dict[Eye, int] = {"unknown": 0, "right": 1, "left": 2}
+_EYES = {code: eye for eye, code in EYE_CODES.items()}
+FLIPPED = 2
+KIND_CODES: dict[Kind, int] = {"uncropped": 1, "vga": 2, "cropped": 3, "cropped_masked": 7}
+_KINDS = {code: kind for kind, code in KIND_CODES.items()}
 _POLAR_KINDS = (16, 48)  # from the drafts of the 2011 edition
 # Encodings that both editions number alike: the channels of each raw one. Any other image is a file of its own.
 _RAW_CHANNELS = {2: 1, 4: 3}
@@ -48,6 +51,8 @@ class RecordImage:
     _fault: IrisError | None = field(default=None, repr=False)
     load: int = 0
     """The pixels' worth of memory that decoding it takes."""
+    quality: int | None = None
+    captured_at: datetime | None = None
 
     def decode(self, max_pixels: int = MAX_PIXELS) -> Grey:
         """The image's luma, with the record's flips undone."""
@@ -63,7 +68,7 @@ class RecordImage:
             picture = to_picture(self._raw_samples(self._raw_channels, bits, max_pixels), white)
         else:
             picture = decode_picture(self._data, max_pixels, white if bits > 8 else None)
-        across, down = (-1 if self._properties >> shift & 3 == _FLIPPED else 1 for shift in (0, 2))
+        across, down = (-1 if self._properties >> shift & 3 == FLIPPED else 1 for shift in (0, 2))
         return np.ascontiguousarray(picture[::down, ::across])
 
     def _raw_samples(self, channels: int, bits: int, max_pixels: int) -> Samples:
@@ -76,7 +81,7 @@ class RecordImage:
 
 
 def is_record(data: bytes) -> bool:
-    return data.startswith(_SIGNATURE)
+    return data.startswith(SIGNATURE)
 
 
 def read_record(data: bytes, max_images: int = MAX_RECORD_IMAGES) -> list[RecordImage]:
@@ -135,10 +140,24 @@ def _read_2011(cursor: _Cursor) -> Iterator[RecordImage]:
     cursor.stated_length, count = cursor.unpack("I H 2x")
     for _ in range(count):
         cursor.eye = 0
-        (quality_blocks,) = cursor.unpack("18x B")
-        cursor.take(5 * quality_blocks)
+        *time, quality_blocks = cursor.unpack("4x H 5B H 5x B")
+        scores = cursor.take(5 * quality_blocks)[::5]
         cursor.eye, kind, encoding, properties, width, height, depth, length = cursor.unpack("2x 4B H H B 18x I")
-        yield _image(cursor.take(length), cursor.eye, kind, encoding, properties, (width, height), depth)
+        image = _image(cursor.take(length), cursor.eye, kind, encoding, properties, (width, height), depth)
+        yield replace(image, quality=_score(*scores), captured_at=_moment(*time))
+
+
+def _score(*stated: int) -> int | None:
+    """Those over 100 say that scoring failed, or was not done."""
+    return next((score for score in stated if score <= 100), None)
+
+
+def _moment(year: int, month: int, day: int, hour: int, minute: int, second: int, millisecond: int) -> datetime | None:
+    """What is not known is all ones."""
+    try:
+        return datetime(year, month, day, hour, minute, second, 1000 * millisecond if millisecond < 1000 else 0, UTC)
+    except ValueError:
+        return None
 
 
 def _read_2005(cursor: _Cursor, is_irex: bool) -> Iterator[RecordImage]:
@@ -154,8 +173,9 @@ def _read_2005(cursor: _Cursor, is_irex: bool) -> Iterator[RecordImage]:
         cursor.eye = 0
         cursor.eye, count = cursor.unpack("B H")
         for _ in range(count):
-            length = _read_irex_image_header(cursor) if is_irex else cursor.unpack("7x I")[0]
-            yield _image(cursor.take(length), cursor.eye, kind, encoding, properties, (width, height), depth)
+            score, length = (0, _read_irex_image_header(cursor)) if is_irex else cursor.unpack("2x B 4x I")
+            image = _image(cursor.take(length), cursor.eye, kind, encoding, properties, (width, height), depth)
+            yield replace(image, quality=_score(score) or None)  # this edition writes 0 for no score
 
 
 def _read_irex_image_header(cursor: _Cursor) -> int:

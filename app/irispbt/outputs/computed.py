@@ -15,17 +15,26 @@ from irispbt.quality.verdict import Quality
 from irispbt.segmentation.result import Segmentation
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class ComputedOutputs:
     capture: Capture
-    segmentation: Segmentation
+    found: Segmentation
     assessor: Assessor
+
+    @property
+    def segmentation(self) -> Segmentation:
+        """Its masks take a whole frame of memory each, so they are not drawn until they are needed."""
+        self.found = self.found.filling(self.capture.grey.shape)
+        return self.found
 
     def __call__(self, name: str, *arguments: Any) -> Any:
         return getattr(self, name)(*arguments)
 
     def image(self) -> Grey:
         return self.capture.grey.copy()  # the outputs still to be made need the original
+
+    def mask(self) -> Mask:
+        return self.segmentation.mask
 
     def region(self) -> Mask:
         return self.segmentation.region
@@ -41,10 +50,13 @@ class ComputedOutputs:
         return unwrap(self.capture.grey, found.mask, found.pupil, found.iris, convention)
 
     def cropped(self) -> Grey:
-        return crop(self.capture.grey, self.segmentation.iris)
+        return crop(self.capture.grey, self.found.iris)
 
     def cropped_masked(self) -> Grey:
-        return crop_and_mask(self.capture.grey, self.segmentation.iris, self.segmentation.eyelids)
+        return crop_and_mask(self.capture.grey, self.found.iris, self.found.eyelids)
+
+    def record(self, *_: object) -> None:
+        """A result writes its own, unless a service has sent one."""
 
     def template(self) -> bytes:
         found = self.segmentation

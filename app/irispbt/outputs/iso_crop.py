@@ -1,12 +1,10 @@
 """The cropped (kind 3) and the cropped and masked (kind 7) images of ISO/IEC 19794-6."""
 
-from dataclasses import replace
-
 import cv2
 import numpy as np
 
 from irispbt.arrays import Grey
-from irispbt.geometry import Circle, Eyelids
+from irispbt.geometry import Circle, Eyelids, moved_lids
 from irispbt.segmentation.opening import opening
 
 CROP_WIDTH, CROP_HEIGHT = 3.2, 2.4  # iris radii
@@ -38,10 +36,6 @@ def crop_and_mask(grey: Grey, iris: Circle, eyelids: Eyelids) -> Grey:
         crop(grey, iris), Circle(iris.x - left, iris.y - top, iris.radius), moved_lids(eyelids, -left, -top)
     )
     return painted * crop(np.broadcast_to(np.uint8(1), grey.shape), iris)
-
-
-def moved_lids(eyelids: Eyelids, right: int, down: int) -> Eyelids:
-    return Eyelids(*(lid and replace(lid, b=lid.b + right, c=lid.c + down) for lid in (eyelids.upper, eyelids.lower)))
 
 
 def paint_surroundings(grey: Grey, iris: Circle, eyelids: Eyelids) -> Grey:

@@ -65,6 +65,14 @@ OUTPUTS = (
     Output("cropped", "grey", "cropped", "The image as ISO 19794-6 kind 3."),
     Output("cropped_masked", "grey", "cropped_masked", "The image as ISO 19794-6 kind 7."),
     Output("template", "bytes", "templates", "The iris's code, for `/compare` and a gallery.", suffix=".template"),
+    Output(
+        "record",
+        "bytes",
+        "records",
+        "An ISO 19794-6:2011 record of this eye, in JPEG 2000.",
+        take=lambda result, options: result.record(options.record_kind, options.eye, options.max_bytes),
+        suffix=".iso",
+    ),
     # For a page to draw on: browsers read no JPEG 2000, TIFF or record.
     Output("image", "grey", None, "The upload as it was read, upright and grey."),
 )

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 from irispbt.arrays import Grey
-from irispbt.geometry import centre_gap, overlaps
+from irispbt.geometry import Circle, centre_gap, overlaps
 from irispbt.model.description import Limits
 from irispbt.model.forests import Forest
 from irispbt.model.names import Start
@@ -20,7 +20,8 @@ from irispbt.segmentation.views.pyramid import Pyramid
 
 DOUBTFUL = 0.02, 0.9  # confidences at which another look may help
 _SURELY_AN_EYE = 6.0  # detector strength; a second look at a mere object is one more chance to take it for an eye
-_CERTAIN = 0.98  # confidence above which no other window on the same eye is tried
+CERTAIN = 0.98  # confidence above which no other window on the same eye is tried
+_FURTHEST_MOVE = 0.25  # iris radii between frames
 _LEAST_SUPPORT: dict[Start, float] = {"pupil": 30 / 64, "limbus": 10 / 64}  # shares of the rays, on both rings
 
 
@@ -42,16 +43,23 @@ def find_candidates(pyramid: Pyramid, forest: Forest) -> list[Candidate]:
     found: list[Candidate] = []
     for detections in detect(pyramid, forest):
         for detection in detections:
-            if found and found[0].confidence > _CERTAIN and overlaps(detection, found[0].shapes.iris):
+            if found and found[0].confidence > CERTAIN and overlaps(detection, found[0].shapes.iris):
                 continue
-            if candidate := _surest_look(pyramid, detection, forest):
+            if candidate := surest_look(pyramid, detection, forest):
                 found = sorted([*found, candidate], key=lambda one: -one.confidence)
         if (found[0].confidence if found else 0) >= forest.description.search.finest_octave_below:
             break
     return found
 
 
-def _surest_look(pyramid: Pyramid, detection: Detection, forest: Forest) -> Candidate | None:
+def follow(pyramid: Pyramid, last: Detection, forest: Forest) -> list[Candidate]:
+    """The eye that is still about where it was, if there is little doubt of it."""
+    eye = examine(pyramid, last, forest, next(iter(forest.description.confidence)))
+    is_near = eye and centre_gap(eye.shapes.pupil, last) < _FURTHEST_MOVE * last.radius
+    return [eye] if eye and is_near and eye.confidence >= DOUBTFUL[1] else []
+
+
+def surest_look(pyramid: Pyramid, detection: Detection, forest: Forest) -> Candidate | None:
     """Start from each boundary in turn, until there is little doubt."""
     best = None
     for start in forest.description.confidence:
@@ -84,12 +92,17 @@ def examine(pyramid: Pyramid, detection: Detection, forest: Forest, start: Start
     if shapes is None or centre_gap(shapes.pupil, shapes.iris) + shapes.pupil.radius >= shapes.iris.radius:
         return None
     features, visible = gather_features(views, detection, rings, frame, region, shapes)
-    if views.overview and "verifier" in forest.trees:
-        planes = overview_planes(views.overview, pyramid, shapes.iris)
-        features["verifier"] = sum(log_odds(forest.trees["verifier"], views.overview, planes)) / 2
+    if (odds := verify(pyramid, shapes.iris, forest)) is not None:
+        features["verifier"] = odds
     description, shows_pupil = forest.description, _shows_pupil(features, forest.description.limits)
     weights = description.confidence[start] if shows_pupil else description.confidence_without_pupil
     return Candidate(frame, region, shapes, features, visible, confidence(features, weights), shows_pupil)
+
+
+def verify(pyramid: Pyramid, iris: Circle, forest: Forest) -> float | None:
+    """The log odds that the circle is an iris's. None if the model has no tree for that."""
+    view, tree = forest.description.views.overview, forest.trees.get("verifier")
+    return sum(log_odds(tree, view, overview_planes(view, pyramid, iris))) / 2 if view and tree else None
 
 
 def _shows_pupil(features: Features, limits: Limits) -> bool:

@@ -14,7 +14,7 @@ from irispbt.model.forests import Forest
 from irispbt.pbt.inference import probabilities
 from irispbt.pbt.tree import Tree
 from irispbt.segmentation.views.atlas import lay_out_atlas, smallest_radius
-from irispbt.segmentation.views.pyramid import Pyramid
+from irispbt.segmentation.views.pyramid import Grid, Pyramid
 
 _LEAST_PROBABILITY = 0.05
 _PLAIN_STRENGTH = 5.0
@@ -59,14 +59,26 @@ def find_closed_eye(pyramid: Pyramid, forest: Forest) -> Detection | None:
     return next(iter(_detections(hits, (-math.inf,))), None)
 
 
-def _search(pyramid: Pyramid, view: AtlasView, cascade: Tree, least: float, most: float) -> Scores:
+def detect_in_tile(
+    pyramid: Pyramid, forest: Forest, tile: Grid, radius: float, least_strengths: tuple[float, ...]
+) -> list[Detection]:
+    """In the octave of sizes that starts at `radius`."""
+    view, cascade = forest.description.views.detector, forest.trees["detector"]
+    return _detections(_search(pyramid, view, cascade, radius, 1.99 * radius, tile), least_strengths)
+
+
+def _search(
+    pyramid: Pyramid, view: AtlasView, cascade: Tree, least: float, most: float, tile: Grid | None = None
+) -> Scores:
     """x, y, radius and probability of each window that gets through the cascade."""
-    atlas = lay_out_atlas(view, pyramid.height, pyramid.width, least, most)
+    left, top, _, shape = tile or (0, 0, 1, (pyramid.height, pyramid.width))
+    atlas = lay_out_atlas(view, *shape, least, most)
     if atlas is None:
         return np.zeros((0, 4), np.float32)
-    scores = probabilities(cascade, atlas.planes(pyramid), atlas.wanted).ravel()
+    scores = probabilities(cascade, atlas.planes(pyramid, left, top), atlas.wanted).ravel()
     places = np.flatnonzero(scores > _LEAST_PROBABILITY)
-    return np.column_stack([atlas.windows.reshape(-1, 3)[places], scores[places]])
+    windows = atlas.windows.reshape(-1, 3)[places] + np.array([left, top, 0], np.float32)
+    return np.column_stack([windows, scores[places]])
 
 
 def _detections(hits: Scores, least_strengths: tuple[float, ...]) -> list[Detection]:

@@ -1,4 +1,4 @@
-"""Drawing the two masks at full size, touching only the region's box."""
+"""Drawing the two masks at full resolution, within the region's box."""
 
 import math
 
@@ -14,9 +14,9 @@ _OCCLUDED = 90
 
 
 def draw_masks(
-    shape: tuple[int, ...], region: Grey, region_grid: Grid, occluders: Grey, occluder_grid: Grid
-) -> tuple[Mask, Mask]:
-    """The region, and the usable part of it."""
+    shape: tuple[int, int], region: Grey, region_grid: Grid, occluders: Grey, occluder_grid: Grid
+) -> tuple[Mask, Mask, tuple[int, int]]:
+    """The region and the usable part of it, within their box on an image of this shape; and its left and top."""
     left, top, width, height = cv2.boundingRect((region > ON_IRIS).view(np.uint8))
     rows, columns = (
         slice(*(min(max(0, math.ceil(start + region_grid.step * at)), length) for at in (first - 1, first + count)))
@@ -26,9 +26,8 @@ def draw_masks(
         )
     )
     box = Grid(columns.start, rows.start, 1.0, (rows.stop - rows.start, columns.stop - columns.start))
-    whole, usable = np.zeros(shape, bool), np.zeros(shape, bool)
+    whole = usable = np.zeros(box.shape, bool)
     if min(box.shape) > 0:
-        np.greater(box.within(region_grid).sample(region, cv2.BORDER_CONSTANT), ON_IRIS, out=whole[rows, columns])
-        clear = box.within(occluder_grid).sample(occluders, cv2.BORDER_CONSTANT) < _OCCLUDED
-        np.logical_and(whole[rows, columns], clear, out=usable[rows, columns])
-    return whole, usable
+        whole = box.within(region_grid).sample(region, cv2.BORDER_CONSTANT) > ON_IRIS
+        usable = whole & (box.within(occluder_grid).sample(occluders, cv2.BORDER_CONSTANT) < _OCCLUDED)
+    return whole, usable, (columns.start, rows.start)

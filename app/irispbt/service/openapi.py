@@ -64,6 +64,11 @@ def form(what: str, *fields: str) -> Json:
     return {"requestBody": {"required": True, "content": {"multipart/form-data": {"schema": schema}}}}
 
 
+def repeated_form(what: str) -> Json:
+    schema = _form_schema({"type": "array", "items": _FILE, "description": what}, "image")
+    return {"requestBody": {"required": True, "content": {"multipart/form-data": {"schema": schema}}}}
+
+
 def _form_schema(file: Json, *fields: str) -> Json:
     return {"type": "object", "properties": dict.fromkeys(fields, file), "required": list(fields)}
 

@@ -14,7 +14,7 @@ from irispbt.formats.images import encode_png
 from irispbt.matching.codes import compare
 from irispbt.matching.template import EMPTY, is_template, read_template
 from irispbt.quality.thresholds import STANDARD, Thresholds
-from irispbt.replies import describe, describe_eyes
+from irispbt.replies import describe, describe_best, describe_eyes
 from irispbt.segmenter import Segmenter
 from irispbt.service import openapi
 from irispbt.service.admission import Admission
@@ -98,6 +98,65 @@ async def segment_record(request: Request, options: Annotated[wire.Options, Quer
         for eye in eyes:
             service.metrics.count_eye(eye.result or eye.problem)
         return describe_eyes(eyes, options)
+
+    return await service.answer(request, work)
+
+
+@guarded.post(
+    "/segment/eyes",
+    operation_id="segmentEyes",
+    summary="Segment every eye in a picture",
+    response_model_exclude_unset=True,
+    responses=openapi.upload_problems(errors.NoIrisError),
+    openapi_extra=openapi.upload("An image of any number of eyes, such as a two-eye scanner's or a portrait"),
+)
+async def segment_eyes(request: Request, options: Annotated[wire.EyesOptions, Query()]) -> wire.RecordResults:
+    """Finds each iris whose radius is 20 pixels or more. A pair's sides come from their places."""
+    service = Service.of(request)
+
+    def work(upload: Upload) -> wire.RecordResults:
+        eyes = service.segmenter.segment_eyes(
+            upload.file("image"), options.mirrored, profile=options.profile, thresholds=options.thresholds
+        )
+        _check_reply_size(len(eyes), upload.pixels, options, service.settings)
+        results = []
+        while eyes:  # one at a time, so that only one eye's masks are in memory
+            service.metrics.count_eye(eyes[0].result)
+            results += describe_eyes([eyes.pop(0)], options).results
+        return wire.RecordResults(results=results)
+
+    return await service.answer(request, work)
+
+
+def _check_reply_size(eyes: int, pixels: int, options: wire.Options, limits: Settings) -> None:
+    """Each eye's masks and pictures have the whole frame's size."""
+    if eyes > limits.max_record_images:
+        raise errors.TooLargeError(f"The image has more than {limits.max_record_images} eyes. Send it in parts.")
+    has_photo = {"overlay", "image"} & {*options.include} or (
+        "record" in options.include and options.record_kind == "uncropped"
+    )
+    if has_photo and eyes * pixels > limits.max_pixels:
+        raise errors.TooLargeError("A whole picture for each eye would be too large. Ask for crops instead.")
+
+
+@guarded.post(
+    "/segment/best",
+    operation_id="segmentBest",
+    summary="Segment the best of several frames",
+    response_model_exclude_unset=True,
+    responses=openapi.upload_problems(errors.NoIrisError),
+    openapi_extra=openapi.repeated_form("Frames of one eye, in order: at most as many as a form may have parts."),
+)
+async def segment_best(request: Request, options: Annotated[wire.ImageOptions, Query()]) -> wire.BestFrame:
+    """Picks by the verdict, and then the score. A frame that cannot be read is passed over."""
+    service = Service.of(request)
+
+    def work(upload: Upload) -> wire.BestFrame:
+        result = service.segmenter.best_of(
+            upload.files("image"), options.kind, profile=options.profile, thresholds=options.thresholds
+        )
+        service.metrics.count_eye(result)
+        return describe_best(result, options)
 
     return await service.answer(request, work)
 

@@ -12,7 +12,9 @@ from irispbt.segmentation.views.pyramid import Grid, Pyramid
 from irispbt.segmentation.views.stack import Stack
 
 _SMALLEST_SEEN = 14.0  # pixels of iris radius: less than is answered, so that the refusal can say `too_small`
-_LEAST_SHARE_OF_LONG_SIDE, _MOST_SHARE_OF_SHORT_SIDE = 1 / 23, 0.85
+LONG_SIDE_IN_RADII = 23
+"""The most, for the search for a lone eye."""
+_MOST_SHARE_OF_SHORT_SIDE = 0.85
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,16 +25,17 @@ class Atlas:
     windows: Scores
     """(rows, columns, 3): the x, y and iris radius in the image that each canvas pixel stands for."""
 
-    def planes(self, pyramid: Pyramid) -> Planes:
+    def planes(self, pyramid: Pyramid, left: float = 0, top: float = 0) -> Planes:
+        """Of the part of the image whose corner is there."""
         canvas = np.zeros(self.wanted.shape + pyramid.channels, np.uint8)
         for grid, place in self.tiles:
-            pyramid.sample(grid, out=canvas[place])
+            pyramid.sample(Grid(grid.left + left, grid.top + top, grid.step, grid.shape), out=canvas[place])
         (rows, columns), pad = self.tiles[0][0].shape, self.view.reach
         return Stack(self.view, canvas, (pad, rows - pad, pad, columns - pad)).planes
 
 
 def smallest_radius(height: int, width: int) -> float:
-    return max(_SMALLEST_SEEN, max(height, width) * _LEAST_SHARE_OF_LONG_SIDE)
+    return max(_SMALLEST_SEEN, max(height, width) * (1 / LONG_SIDE_IN_RADII))
 
 
 @lru_cache(maxsize=16)

@@ -9,12 +9,13 @@ import numpy as np
 from irispbt.arrays import Grey
 from irispbt.datasets.sample import Sample
 from irispbt.errors import NoIrisError
+from irispbt.formats.captures import Capture
 from irispbt.matching.codes import Codes
 from irispbt.matching.encoding import make_template
 from irispbt.matching.thresholds import SCORE_SCALE
 from irispbt.model.forests import Model
 from irispbt.outputs.iso_crop import crop_and_mask
-from irispbt.padding import segment_captured
+from irispbt.padding import find_captured_eye
 from irispbt.quality.measures import measure
 from irispbt.quality.score import Inputs, score_inputs
 from irispbt.segmentation.result import Segmentation
@@ -77,7 +78,7 @@ def _degraded(
 
 def _segment(grey: Grey, model: Model) -> Segmentation | None:
     try:
-        return segment_captured(grey, model)
+        return find_captured_eye(Capture(grey), model).filling(grey.shape)
     except NoIrisError:
         return None
 
