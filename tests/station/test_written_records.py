@@ -83,8 +83,9 @@ def test_each_field_lies_where_it_does_in_a_public_record(shared, name):
     theirs = (shared / "formats/iso19794-6-2011" / name).read_bytes()
     (image,) = read_record(theirs)
     entry = RecordEntry(image.decode(), image.kind, image.eye, Circle(9, 9, 9), image.quality, image.captured_at)
-    ours = encode_record([entry])
-    # All but the three lengths, the properties and the hints of the iris's place; then the JPEG 2000 signature.
+    ours = encode_record([entry], max_bytes=len(theirs) if image.kind == "cropped_masked" else None)
+    assert ours[45] >> 6 == theirs[45] >> 6  # lossless or lossy
+    # All but the three lengths, the orientation and the hints of the iris's place; then the JPEG 2000 signature.
     for start, stop in ((0, 8), (12, 16), (20, 45), (46, 57), (73, 85)):
         assert ours[start:stop] == theirs[start:stop]
     for record in (ours, theirs):

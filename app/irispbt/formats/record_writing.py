@@ -16,7 +16,8 @@ _GENERAL = struct.Struct(">4s 4s I H B B")
 _CAPTURE = struct.Struct(">I 9s 5x B")  # the sensor, its maker and its model are not known
 _QUALITY = struct.Struct(">B 4x")  # irispbt has no registered vendor or algorithm number
 _IMAGE = struct.Struct(">H 4B H H B 2x H H 6H I")
-_JPEG_2000, _AS_SEEN, _LOSSY, _UNKNOWN, _LONGEST_SIDE = 10, 1, 2, 0xFFFF, 0xFFFF
+_JPEG_2000, _AS_SEEN, _LOSSLESS, _LOSSY = 10, 1, 1, 2
+_UNKNOWN = _LONGEST_SIDE = 0xFFFF
 _SMALLEST_IMAGE_BYTES = 400  # half of it is JPEG 2000's own headers
 
 
@@ -74,8 +75,7 @@ def _assemble(entries: Sequence[RecordEntry], images: Sequence[bytes], is_lossy:
 
 def _representation(number: int, entry: RecordEntry, image: bytes, is_lossy: bool) -> bytes:
     (height, width), iris = entry.grey.shape, entry.iris
-    # A lossless image may have come from a lossy one, so its history is left unstated.
-    properties = (FLIPPED if entry.is_mirrored else _AS_SEEN) | _AS_SEEN << 2 | _LOSSY * is_lossy << 6
+    properties = (FLIPPED if entry.is_mirrored else _AS_SEEN) | _AS_SEEN << 2 | (_LOSSY if is_lossy else _LOSSLESS) << 6
     hints = [min(max(round(value), 1), _LONGEST_SIDE) for value in (iris.x, iris.y, 2 * iris.radius) for _ in "<>"]
     codes = EYE_CODES[entry.eye], KIND_CODES[entry.kind], _JPEG_2000, properties
     rest = b"" if entry.score is None else _QUALITY.pack(round(entry.score))
