@@ -54,7 +54,7 @@ VARIANTS = {
     "the occluder tree": [patch.object(pipeline, "find_occluders", occluders_from_otsu)],
     "several weighted points a ray": [patch.object(boundaries, "fit_ring", one_sure_point_a_ray)],
     "starting from the limbus": [patch.dict(boundaries.STARTS, limbus=lambda *_: None)],
-    "the trees for colour": [patch.object(pipeline, "has_colour", lambda _: False)],
+    "the trees for colour": [patch.object(pipeline, "has_several_hues", lambda _: False)],
     "the confidence model": [patch.object(candidates, "confidence", trust_the_detector)],
 }
 

@@ -22,7 +22,7 @@ from irispbt.errors import naming
 from irispbt.formats.captures import File, Source, read_capture, read_file
 from irispbt.formats.images import encode_png
 from irispbt.formats.kinds import Kind, RecordKind
-from irispbt.formats.records import Eye
+from irispbt.geometry import Side
 from irispbt.matching.thresholds import COMPARISON_RATE, Comparison
 from irispbt.outputs.options import Convention
 from irispbt.quality.thresholds import NONE_SET, Profile, Thresholds
@@ -50,7 +50,7 @@ class CallOptions(TypedDict, total=False):
     profile: Profile | None
     thresholds: Thresholds
     record_kind: RecordKind
-    eye: Eye | None
+    eye: Side | None
     max_bytes: int | None
 
 

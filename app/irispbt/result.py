@@ -10,7 +10,7 @@ from irispbt.arrays import Grey, Mask
 from irispbt.errors import BadRequestError, IrisError
 from irispbt.formats.kinds import RECORD_KINDS, Kind, RecordKind
 from irispbt.formats.record_writing import RecordEntry, encode_record
-from irispbt.formats.records import EYE_CODES, Eye
+from irispbt.formats.records import EYE_CODES
 from irispbt.geometry import Boundary, Circle, Eyelids, Side
 from irispbt.outputs.iso_crop import crop_box
 from irispbt.outputs.options import Convention
@@ -25,7 +25,7 @@ Outputs = Callable[..., Any]
 class Origin:
     """What is known of a capture from elsewhere than its picture."""
 
-    eye: Eye = "unknown"
+    eye: Side = "unknown"
     kind: Kind | None = None
     captured_at: datetime | None = None
     is_mirrored: bool = False
@@ -94,7 +94,7 @@ class Result:
         """What `compare` and `Gallery` take. It is biometric data, as the image is."""
         return cast(bytes, self._output("template"))
 
-    def record(self, kind: RecordKind = "cropped", eye: Eye | None = None, max_bytes: int | None = None) -> bytes:
+    def record(self, kind: RecordKind = "cropped", eye: Side | None = None, max_bytes: int | None = None) -> bytes:
         """An ISO 19794-6:2011 record, lossless unless `max_bytes` forbids.
 
         Without `eye`, it has the one that the source record or the pair gave, and never the guessed `side`.
@@ -102,7 +102,7 @@ class Result:
         sent = self._outputs("record", kind, eye, max_bytes)
         return cast(bytes, sent) or encode_record([self._record_entry(kind, eye or self.origin.eye)], max_bytes)
 
-    def _record_entry(self, kind: RecordKind, eye: Eye) -> RecordEntry:
+    def _record_entry(self, kind: RecordKind, eye: Side) -> RecordEntry:
         if kind not in RECORD_KINDS or eye not in EYE_CODES:
             raise BadRequestError(
                 f"A record's kind is one of {', '.join(RECORD_KINDS)}; its eye, {', '.join(EYE_CODES)}."
@@ -126,7 +126,7 @@ class Result:
 class EyeResult:
     """One image of a record, eye of a picture or frame of a stream: with a result, or else a problem."""
 
-    eye: Eye
+    eye: Side
     result: Result | None = None
     problem: IrisError | None = None
     eye_is_guess: bool = False

@@ -13,7 +13,7 @@ from irispbt.errors import BadRequestError, IrisError
 from irispbt.formats.captures import Capture, File, Source, read_capture, read_file
 from irispbt.formats.kinds import KINDS, Kind
 from irispbt.formats.limits import MAX_PIXELS, MAX_RECORD_IMAGES
-from irispbt.formats.records import Eye, RecordImage, read_record
+from irispbt.formats.records import RecordImage, read_record
 from irispbt.geometry import Side
 from irispbt.model.file import load_model
 from irispbt.outputs.computed import ComputedOutputs
@@ -112,7 +112,7 @@ class Segmenter:
         found = find_captured_eyes(capture, self._model)
         if mirrored:
             found = [replace(eye, side=_OTHER_SIDE[eye.side]) for eye in found]
-        known: dict[int, Eye] = {0: capture.record.eye} if capture.record and len(found) == 1 else {}
+        known: dict[int, Side] = {0: capture.record.eye} if capture.record and len(found) == 1 else {}
         for pair in find_pairs([eye.iris for eye in found]):
             if any(found[index].is_upright for index in pair):
                 known |= dict(zip(pair[:: -1 if mirrored else 1], ("right", "left"), strict=True))

@@ -13,7 +13,6 @@ from pydantic.json_schema import SkipJsonSchema
 
 from irispbt import errors
 from irispbt.formats.kinds import Kind, RecordKind
-from irispbt.formats.records import Eye
 from irispbt.geometry import Side
 from irispbt.matching.thresholds import COMPARISON_RATE
 from irispbt.outputs.options import Convention
@@ -87,7 +86,7 @@ class Options(_ThresholdOptions):
     )
 
     record_kind: RecordKind = Field(default="cropped", description="With `include=record`: the ISO kind to write.")
-    eye: Eye | Absent = _optional(
+    eye: Side | Absent = _optional(
         "With `include=record`: the eye to state. By default, that of a source record or a pair, or `unknown`."
     )
     max_bytes: Annotated[int, Field(gt=0)] | Absent = _optional(
@@ -305,7 +304,7 @@ class Problem(Cause, _Status):
 class EyeResult(Reply):
     """One image of a record, or one eye of a picture. It has either `result` or `problem`."""
 
-    eye: Eye = _means("As the record states it, as its place in a pair shows, or else the result's `side`.")
+    eye: Side = _means("As the record states it, as its place in a pair shows, or else the result's `side`.")
     eye_is_guess: bool | Absent = _optional("True if `eye` is only the result's `side`.")
     kind: Kind | Absent = _optional("As the record states it.")
     quality: int | Absent = _optional("The record's own score, from 0 to 100.")

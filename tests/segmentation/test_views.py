@@ -15,7 +15,7 @@ from irispbt.segmentation.eyelids import FoundLids
 from irispbt.segmentation.fitting.canny import canny_edges
 from irispbt.segmentation.fitting.peaks import edge_points, promising_rows
 from irispbt.segmentation.fitting.rings import Ring, RingPoints
-from irispbt.segmentation.light import has_colour
+from irispbt.segmentation.light import has_several_hues
 from irispbt.segmentation.limbus import step_peaks
 from irispbt.segmentation.views import close_up, frame, overview, polar, stack
 from irispbt.segmentation.views.distances import ON_CURVE, PER_SAMPLE
@@ -144,6 +144,6 @@ def test_colour_planes_tell_hues_apart_whatever_the_exposure():
 def test_a_tinted_picture_has_no_colour_and_a_photo_has(eye):
     noise = np.random.default_rng(0).normal(0, 2, (*eye.grey.shape, 3))
     tinted = (eye.grey[..., None] * np.array([0.9, 0.7, 0.95]) + 8 + noise).clip(0, 255).astype(np.uint8)
-    assert not has_colour(tinted)
+    assert not has_several_hues(tinted)
     tinted[eye.region, 2] //= 2
-    assert has_colour(tinted)
+    assert has_several_hues(tinted)

@@ -5,7 +5,7 @@ import pytest
 from irispbt.datasets.sample import Sample
 from irispbt.geometry import circle_gap
 from irispbt.training.augmentation import augment
-from irispbt.training.corpus import Corpus, Origin
+from irispbt.training.corpus import Corpus, Subject
 from irispbt.training.example import HIDDEN, OUTSIDE, Example, example_from
 from irispbt.training.rendering import render_eye
 from irispbt.training.truth import truth_from_region
@@ -69,7 +69,7 @@ def test_augmentation_moves_the_labels_with_the_picture(eye):
 
 def test_no_subject_is_on_both_sides_of_the_split():
     grey = np.zeros((1, 1), np.uint8)
-    entries = [(Origin(source, f"{n % 20}"), Example(grey)) for source in "ab" for n in range(100)]
+    entries = [(Subject(source, f"{n % 20}"), Example(grey)) for source in "ab" for n in range(100)]
     fitting, held_out = (
         {origin for origin, _ in part.entries} for part in Corpus(entries).split(np.random.default_rng(0))
     )

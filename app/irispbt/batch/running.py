@@ -32,7 +32,7 @@ _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 @dataclass
-class Summary:
+class BatchReport:
     results: Path
     unfinished: int
     segmented: int = 0
@@ -69,9 +69,9 @@ class Summary:
         return "\n".join([*lines, *self.notes, f"Results are in {self.results}."])
 
 
-def run_batch(plan: BatchPlan, options: BatchOptions, workers: int) -> Summary:
+def run_batch(plan: BatchPlan, options: BatchOptions, workers: int) -> BatchReport:
     """Lines keep the order of the inputs. After Ctrl-C the files in hand are finished, so each output has its line."""
-    summary = Summary(options.out / RESULTS, unfinished=len(plan.inputs))
+    summary = BatchReport(options.out / RESULTS, unfinished=len(plan.inputs))
     options.out.mkdir(parents=True, exist_ok=True)
     with sole_writer(options.out):
         summary.notes = plan.earlier_run.clear()
@@ -82,7 +82,7 @@ def run_batch(plan: BatchPlan, options: BatchOptions, workers: int) -> Summary:
     return summary
 
 
-def _run_workers(inputs: list[InputFile], options: BatchOptions, workers: int, summary: Summary) -> None:
+def _run_workers(inputs: list[InputFile], options: BatchOptions, workers: int, summary: BatchReport) -> None:
     size = min(_FILES_PER_TASK, math.ceil(len(inputs) / workers))
     shares = [inputs[start : start + size] for start in range(0, len(inputs), size)]
     with _stop_requests() as stop:

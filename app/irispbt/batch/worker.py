@@ -13,8 +13,9 @@ from irispbt.best_frame import merit
 from irispbt.errors import IrisError
 from irispbt.formats.captures import Source, read_file
 from irispbt.formats.limits import MAX_PIXELS
-from irispbt.formats.records import Eye, is_record, read_record
+from irispbt.formats.records import is_record, read_record
 from irispbt.formats.video import is_video, read_frames
+from irispbt.geometry import Side
 from irispbt.ledger import JOURNALS, Line, append_lines
 from irispbt.result import EyeResult
 from irispbt.segmenter import Segmenter
@@ -57,7 +58,7 @@ def _which_eye(eye: EyeResult) -> Line:
 
 
 def _video_lines(file: InputFile, options: BatchOptions) -> Iterator[Line]:
-    best: dict[Eye, tuple[Line, EyeResult]] = {}
+    best: dict[Side, tuple[Line, EyeResult]] = {}
     fault = None
     try:
         for index, eyes in enumerate(_video_frames(file.path, options)):

@@ -9,8 +9,8 @@ from datetime import UTC, datetime
 from irispbt.arrays import Grey
 from irispbt.errors import BadRequestError
 from irispbt.formats.kinds import Kind
-from irispbt.formats.records import EYE_CODES, FLIPPED, KIND_CODES, SIGNATURE, Eye
-from irispbt.geometry import Circle
+from irispbt.formats.records import EYE_CODES, FLIPPED, KIND_CODES, SIGNATURE
+from irispbt.geometry import Circle, Side
 
 _GENERAL = struct.Struct(">4s 4s I H B B")
 _CAPTURE = struct.Struct(">I 9s 5x B")  # the sensor, its maker and its model are not known
@@ -25,7 +25,7 @@ _SMALLEST_IMAGE_BYTES = 400  # half of it is JPEG 2000's own headers
 class RecordEntry:
     grey: Grey
     kind: Kind
-    eye: Eye
+    eye: Side
     iris: Circle
     """In `grey`."""
     score: float | None = None

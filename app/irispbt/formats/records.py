@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
@@ -17,13 +17,12 @@ from irispbt.formats.images import decode_picture
 from irispbt.formats.kinds import Kind
 from irispbt.formats.limits import MAX_PIXELS, MAX_RECORD_IMAGES
 from irispbt.formats.pixels import Samples, luma, to_picture
-
-Eye = Literal["left", "right", "unknown"]
+from irispbt.geometry import Side
 
 _NAME = "ISO 19794-6"
 _IREX = b"015"
 SIGNATURE = b"IIR\0"
-EYE_CODES: dict[Eye, int] = {"unknown": 0, "right": 1, "left": 2}
+EYE_CODES: dict[Side, int] = {"unknown": 0, "right": 1, "left": 2}
 _EYES = {code: eye for eye, code in EYE_CODES.items()}
 FLIPPED = 2
 KIND_CODES: dict[Kind, int] = {"uncropped": 1, "vga": 2, "cropped": 3, "cropped_masked": 7}
@@ -39,7 +38,7 @@ _HEADER_LENGTH_2005 = 45
 class RecordImage:
     """One image of a record, not yet decoded."""
 
-    eye: Eye
+    eye: Side
     kind: Kind | None
     width: int = 0
     height: int = 0

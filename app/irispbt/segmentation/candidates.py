@@ -26,7 +26,7 @@ _LEAST_SUPPORT: dict[Start, float] = {"pupil": 30 / 64, "limbus": 10 / 64}  # sh
 
 
 @dataclass(frozen=True, eq=False)
-class Candidate:
+class EyeCandidate:
     frame: Frame
     region: Grey
     shapes: Shapes
@@ -38,9 +38,9 @@ class Candidate:
     """If not, its pupil is a guess, and its confidence is in the iris alone."""
 
 
-def find_candidates(pyramid: Pyramid, forest: Forest) -> list[Candidate]:
+def find_candidates(pyramid: Pyramid, forest: Forest) -> list[EyeCandidate]:
     """The surest first. Several may be of one eye."""
-    found: list[Candidate] = []
+    found: list[EyeCandidate] = []
     for detections in detect(pyramid, forest):
         for detection in detections:
             if found and found[0].confidence > CERTAIN and overlaps(detection, found[0].shapes.iris):
@@ -52,14 +52,14 @@ def find_candidates(pyramid: Pyramid, forest: Forest) -> list[Candidate]:
     return found
 
 
-def follow(pyramid: Pyramid, last: Detection, forest: Forest) -> list[Candidate]:
+def follow(pyramid: Pyramid, last: Detection, forest: Forest) -> list[EyeCandidate]:
     """The eye that is still about where it was, if there is little doubt of it."""
     eye = examine(pyramid, last, forest, next(iter(forest.description.confidence)))
     is_near = eye and centre_gap(eye.shapes.pupil, last) < _FURTHEST_MOVE * last.radius
     return [eye] if eye and is_near and eye.confidence >= DOUBTFUL[1] else []
 
 
-def surest_look(pyramid: Pyramid, detection: Detection, forest: Forest) -> Candidate | None:
+def surest_look(pyramid: Pyramid, detection: Detection, forest: Forest) -> EyeCandidate | None:
     """Start from each boundary in turn, until there is little doubt."""
     best = None
     for start in forest.description.confidence:
@@ -75,11 +75,11 @@ def surest_look(pyramid: Pyramid, detection: Detection, forest: Forest) -> Candi
     return best
 
 
-def _surer(first: Candidate | None, second: Candidate | None) -> Candidate | None:
+def _surer(first: EyeCandidate | None, second: EyeCandidate | None) -> EyeCandidate | None:
     return second if first is None or (second and second.confidence > first.confidence) else first
 
 
-def examine(pyramid: Pyramid, detection: Detection, forest: Forest, start: Start) -> Candidate | None:
+def examine(pyramid: Pyramid, detection: Detection, forest: Forest, start: Start) -> EyeCandidate | None:
     views = forest.description.views
     if (rings := STARTS[start](pyramid, detection, forest)) is None:
         return None
@@ -96,7 +96,7 @@ def examine(pyramid: Pyramid, detection: Detection, forest: Forest, start: Start
         features["verifier"] = odds
     description, shows_pupil = forest.description, _shows_pupil(features, forest.description.limits)
     weights = description.confidence[start] if shows_pupil else description.confidence_without_pupil
-    return Candidate(frame, region, shapes, features, visible, confidence(features, weights), shows_pupil)
+    return EyeCandidate(frame, region, shapes, features, visible, confidence(features, weights), shows_pupil)
 
 
 def verify(pyramid: Pyramid, iris: Circle, forest: Forest) -> float | None:

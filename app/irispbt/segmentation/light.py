@@ -9,7 +9,7 @@ _THUMBNAIL, _POOLED = (64, 48), (16, 12)  # pooling takes out most of the sensor
 _LEAST_COLOUR = 1.2  # grey levels, as a standard deviation
 
 
-def has_colour(image: Colour) -> bool:
+def has_several_hues(image: Colour) -> bool:
     """False for a tinted picture, as many infrared cameras give: each of its greys has one hue."""
     thumbnail = cv2.resize(image, _THUMBNAIL, interpolation=cv2.INTER_NEAREST).astype(np.float32)
     pixels = cv2.resize(thumbnail, _POOLED, interpolation=cv2.INTER_AREA).reshape(-1, 3).astype(np.float64)

@@ -9,9 +9,9 @@ import numpy as np
 from irispbt.arrays import Colour, Grey
 from irispbt.errors import NoIrisError, Reason
 from irispbt.model.forests import Forest, Model
-from irispbt.segmentation.candidates import Candidate, examine, find_candidates, follow
+from irispbt.segmentation.candidates import EyeCandidate, examine, find_candidates, follow
 from irispbt.segmentation.detector import Detection, detect, find_closed_eye
-from irispbt.segmentation.light import has_colour
+from irispbt.segmentation.light import has_several_hues
 from irispbt.segmentation.masks import draw_masks
 from irispbt.segmentation.occluders import find_occluders
 from irispbt.segmentation.orientation import find_orientation
@@ -77,7 +77,7 @@ def _prepare(grey: Grey, model: Model, colour: Colour | None) -> _Picture:
     if min(grey.shape) < 2 * model.grey.description.limits.smallest_radius:
         raise NoIrisError("too_small")
     pyramid = Pyramid(grey)
-    if model.colour and colour is not None and has_colour(colour):
+    if model.colour and colour is not None and has_several_hues(colour):
         return _Picture(Pyramid(colour), model.colour, pyramid, model)
     return _Picture(pyramid, model.grey, pyramid, model)
 
@@ -90,7 +90,7 @@ def _refusal(picture: _Picture, reason: Reason) -> NoIrisError:
     )
 
 
-def _finish(picture: _Picture, eye: Candidate) -> Segmentation:
+def _finish(picture: _Picture, eye: EyeCandidate) -> Segmentation:
     pyramid, forest, shapes = picture.pyramid, picture.forest, eye.shapes
     close = build_close_up(forest.description.views.close_up, pyramid, eye.frame, eye.region)
     occluders = find_occluders(close, forest.trees["occluder"])

@@ -3,10 +3,10 @@
 from irispbt.errors import Reason
 from irispbt.geometry import overlaps
 from irispbt.model.description import Limits
-from irispbt.segmentation.candidates import Candidate
+from irispbt.segmentation.candidates import EyeCandidate
 
 
-def refusal_reason(candidates: list[Candidate], limits: Limits) -> Reason | None:
+def refusal_reason(candidates: list[EyeCandidate], limits: Limits) -> Reason | None:
     """None if the first candidate, which is the surest, is the one good eye."""
     if not candidates or candidates[0].confidence < limits.plausible:
         return "not_found"

@@ -8,7 +8,7 @@ import cv2
 
 from irispbt.geometry import Circle, centre_gap, overlaps
 from irispbt.model.forests import Forest
-from irispbt.segmentation.candidates import CERTAIN, Candidate, surest_look, verify
+from irispbt.segmentation.candidates import CERTAIN, EyeCandidate, surest_look, verify
 from irispbt.segmentation.detector import detect_in_tile
 from irispbt.segmentation.pairs import is_pair
 from irispbt.segmentation.views.atlas import LONG_SIDE_IN_RADII, smallest_radius
@@ -25,9 +25,9 @@ _FLAT = 10  # grey levels across an iris's width
 _FACE = 0.9  # gaps between a pair's eyes, each way from between them: no other iris lies there
 
 
-def find_all(pyramid: Pyramid, grey: Pyramid, forest: Forest) -> list[Candidate]:
+def find_all(pyramid: Pyramid, grey: Pyramid, forest: Forest) -> list[EyeCandidate]:
     """The surest candidate for each separate thing that may be an eye, the surest first."""
-    found: list[Candidate] = []
+    found: list[EyeCandidate] = []
     usual, short_side = smallest_radius(pyramid.height, pyramid.width), min(pyramid.height, pyramid.width)
     for octave in range(math.floor(math.log2(short_side / _FINEST_RADIUS)), -1, -1):
         radius = _FINEST_RADIUS * 2**octave
@@ -46,8 +46,8 @@ def find_all(pyramid: Pyramid, grey: Pyramid, forest: Forest) -> list[Candidate]
 
 
 def _search(
-    pyramid: Pyramid, forest: Forest, tile: Grid, radius: float, least_strength: float, found: list[Candidate]
-) -> list[Candidate]:
+    pyramid: Pyramid, forest: Forest, tile: Grid, radius: float, least_strength: float, found: list[EyeCandidate]
+) -> list[EyeCandidate]:
     for detection in detect_in_tile(pyramid, forest, tile, radius, (least_strength,) * _MOST_PER_TILE):
         if any(eye.confidence > CERTAIN and overlaps(detection, eye.shapes.iris) for eye in found):
             continue
@@ -58,24 +58,24 @@ def _search(
     return found
 
 
-def _without_overlaps(candidates: list[Candidate]) -> list[Candidate]:
-    kept: list[Candidate] = []
+def _without_overlaps(candidates: list[EyeCandidate]) -> list[EyeCandidate]:
+    kept: list[EyeCandidate] = []
     for eye in sorted(candidates, key=lambda one: -one.confidence):
         if not any(overlaps(eye.shapes.iris, surer.shapes.iris) for surer in kept):
             kept.append(eye)
     return kept
 
 
-def _sure(found: list[Candidate], forest: Forest) -> list[Circle]:
+def _sure(found: list[EyeCandidate], forest: Forest) -> list[Circle]:
     return [eye.shapes.iris for eye in found if eye.confidence >= forest.description.limits.least_confidence]
 
 
-def _single(found: list[Candidate], forest: Forest) -> list[Circle]:
+def _single(found: list[EyeCandidate], forest: Forest) -> list[Circle]:
     sure = _sure(found, forest)
     return [iris for iris in sure if not any(is_pair(iris, other) for other in sure)]
 
 
-def _faces(found: list[Candidate], forest: Forest) -> list[Circle]:
+def _faces(found: list[EyeCandidate], forest: Forest) -> list[Circle]:
     return [
         Circle((one.x + other.x) / 2, (one.y + other.y) / 2, _FACE * centre_gap(one, other))
         for one, other in combinations(_sure(found, forest), 2)

@@ -13,7 +13,7 @@ from fastapi import Request
 from starlette.requests import ClientDisconnect
 
 from irispbt.errors import BusyError, TooLargeError, UploadTimeoutError
-from irispbt.service.ledger import Column, Ledger
+from irispbt.service.holdings import Column, Holdings
 from irispbt.service.process import return_free_pages
 from irispbt.service.settings import Settings
 from irispbt.service.uploads import Upload, announced_bytes
@@ -30,9 +30,9 @@ _HUNG_SECONDS_PER_PIXEL = 2e-6
 
 
 class Admission:
-    def __init__(self, settings: Settings, ledger: Ledger, threads: int) -> None:
+    def __init__(self, settings: Settings, holdings: Holdings, threads: int) -> None:
         self._settings = settings
-        self._ledger = ledger
+        self._holdings = holdings
         self._places = settings.workers + settings.queue_size
         # At least the largest request allowed, or that one could never be served.
         self._most_bytes = max(settings.max_bytes_in_flight, settings.max_bytes)
@@ -40,15 +40,15 @@ class Admission:
         self._large_threads = ThreadPoolExecutor(threads, thread_name_prefix="segment-large")
         self._next_large = asyncio.Lock()
         self._deadlines: dict[int, float] = {}  # of the work in hand, by thread
-        ledger.add(Column.SERVING, 1)
+        holdings.add(Column.SERVING, 1)
 
     @property
     def queue_depth(self) -> int:
-        return max(0, self._ledger.total(Column.REQUESTS) - self._settings.workers)
+        return max(0, self._holdings.total(Column.REQUESTS) - self._settings.workers)
 
     @property
     def upload_bytes(self) -> int:
-        return self._ledger.total(Column.UPLOAD_BYTES)
+        return self._holdings.total(Column.UPLOAD_BYTES)
 
     @property
     def has_hung(self) -> bool:
@@ -57,12 +57,12 @@ class Admission:
     @property
     def is_lopsided(self) -> bool:
         """This process has more to do, while another has nothing."""
-        serving, requests = self._ledger.column(Column.SERVING), self._ledger.column(Column.REQUESTS)
-        return requests[self._ledger.row] > 0 and (1, 0) in zip(serving, requests, strict=True)
+        serving, requests = self._holdings.column(Column.SERVING), self._holdings.column(Column.REQUESTS)
+        return requests[self._holdings.row] > 0 and (1, 0) in zip(serving, requests, strict=True)
 
     def check_room(self) -> None:
         """For before any of a body is read."""
-        if self._ledger.total(Column.REQUESTS) >= self._places:
+        if self._holdings.total(Column.REQUESTS) >= self._places:
             raise BusyError(_QUEUE_FULL)
 
     def check_health(self) -> None:
@@ -73,9 +73,9 @@ class Admission:
         """A place is taken only once the body has come, so that a stalled upload keeps nobody out."""
         self._check_size(announced_bytes(request.headers))
         async with self._receive(request) as upload:
-            if not self._ledger.claim(Column.REQUESTS, 1, self._places):
+            if not self._holdings.claim(Column.REQUESTS, 1, self._places):
                 raise BusyError(_QUEUE_FULL)
-            with self._ledger.releasing(Column.REQUESTS, 1):
+            with self._holdings.releasing(Column.REQUESTS, 1):
                 gone = asyncio.ensure_future(request.receive())  # after the body, the only message left
                 try:
                     return await self._work_in_turn(upload, work, gone.done)
@@ -93,7 +93,7 @@ class Admission:
                 async with asyncio.timeout(seconds):
                     async for chunk in request.stream():
                         self._check_size(size + len(chunk))
-                        if chunk and not self._ledger.claim(Column.UPLOAD_BYTES, len(chunk), self._most_bytes):
+                        if chunk and not self._holdings.claim(Column.UPLOAD_BYTES, len(chunk), self._most_bytes):
                             raise BusyError("The service holds as many uploads as it can. Try again shortly.")
                         size += len(chunk)
                         body.write(chunk)
@@ -102,7 +102,7 @@ class Admission:
             yield upload
         finally:
             upload.close()
-            self._ledger.add(Column.UPLOAD_BYTES, -size)
+            self._holdings.add(Column.UPLOAD_BYTES, -size)
 
     def _check_size(self, size: int) -> None:
         if size > self._settings.max_bytes:
@@ -141,13 +141,13 @@ class Admission:
     @asynccontextmanager
     async def _room_for(self, pixels: int) -> AsyncIterator[None]:
         """First come, first served: else a run of middling photos could keep the largest waiting for ever."""
-        ledger, arrival = self._ledger, time.monotonic_ns()
+        holdings, arrival = self._holdings, time.monotonic_ns()
         async with self._next_large:
-            ledger.add(Column.WAITING_SINCE, arrival)
-            with ledger.releasing(Column.WAITING_SINCE, arrival):
-                while any(0 < other < arrival for other in ledger.column(Column.WAITING_SINCE)) or not ledger.claim(
+            holdings.add(Column.WAITING_SINCE, arrival)
+            with holdings.releasing(Column.WAITING_SINCE, arrival):
+                while any(0 < other < arrival for other in holdings.column(Column.WAITING_SINCE)) or not holdings.claim(
                     Column.LARGE_PIXELS, pixels, self._settings.max_pixels
                 ):
                     await asyncio.sleep(_TURN_POLL_SECONDS)
-        with ledger.releasing(Column.LARGE_PIXELS, pixels):
+        with holdings.releasing(Column.LARGE_PIXELS, pixels):
             yield

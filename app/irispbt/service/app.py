@@ -11,8 +11,8 @@ from fastapi.routing import APIRoute
 from irispbt.segmenter import Segmenter
 from irispbt.service import openapi, pages, problems, routes
 from irispbt.service.admission import Admission
+from irispbt.service.holdings import Holdings
 from irispbt.service.keys import RequireKey
-from irispbt.service.ledger import Ledger
 from irispbt.service.logs import LineWriter, silence_decoders
 from irispbt.service.metrics import Metrics
 from irispbt.service.middleware import RequestMiddleware
@@ -29,12 +29,12 @@ def load_segmenter(settings: Settings) -> Segmenter:
 
 
 def build_app(
-    settings: Settings, segmenter: Segmenter, ledger: Ledger | None = None, counters: Path | None = None
+    settings: Settings, segmenter: Segmenter, holdings: Holdings | None = None, counters: Path | None = None
 ) -> FastAPI:
-    """Worker processes share a `ledger`, and a folder of `counters`. Without them, the workers are threads."""
+    """Worker processes share their `holdings`, and a folder of `counters`. Without them, the workers are threads."""
     forbid_core_dumps()
     silence_decoders()
-    admission = Admission(settings, ledger or Ledger(), threads=1 if ledger else settings.workers)
+    admission = Admission(settings, holdings or Holdings(), threads=1 if holdings else settings.workers)
     metrics = Metrics(admission, counters)
     log = LineWriter(_STANDARD_OUTPUT, on_drop=metrics.count_dropped_lines)
 

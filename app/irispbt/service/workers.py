@@ -19,7 +19,7 @@ from gunicorn import arbiter, glogging  # type: ignore
 from gunicorn.app.base import BaseApplication  # type: ignore
 from gunicorn.workers.base import Worker  # type: ignore
 
-from irispbt.service.ledger import Ledger
+from irispbt.service.holdings import Holdings
 from irispbt.service.listening import create_server, graceful_seconds, listen
 from irispbt.service.process import forbid_core_dumps, return_free_pages
 from irispbt.service.settings import Settings
@@ -43,8 +43,10 @@ def supervise(settings: Settings) -> None:
         # Else each full collection would walk numba's many objects, and so copy them into each worker.
         gc.freeze()
         gc.set_threshold(_YOUNG_OBJECTS)
-        ledger = Ledger(2 * settings.workers + _SPARE_ROWS)  # on SIGHUP, new workers start before the old ones end
-        _Arbiter(_Application(settings, ledger, folder, lambda: build_app(settings, segmenter, ledger, folder))).run()
+        holdings = Holdings(2 * settings.workers + _SPARE_ROWS)  # on SIGHUP, new workers start before the old ones end
+        _Arbiter(
+            _Application(settings, holdings, folder, lambda: build_app(settings, segmenter, holdings, folder))
+        ).run()
 
 
 @contextmanager
@@ -60,8 +62,8 @@ def _temporary_folder() -> Iterator[Path]:
 
 
 class _Application(BaseApplication):  # type: ignore[misc]
-    def __init__(self, settings: Settings, ledger: Ledger, folder: Path, build: Callable[[], FastAPI]) -> None:
-        self.settings, self._ledger, self.load = settings, ledger, build
+    def __init__(self, settings: Settings, holdings: Holdings, folder: Path, build: Callable[[], FastAPI]) -> None:
+        self.settings, self._holdings, self.load = settings, holdings, build
         self._options = {
             "bind": f"fd://{listen(settings).detach()}",
             "workers": settings.workers,
@@ -72,7 +74,7 @@ class _Application(BaseApplication):  # type: ignore[misc]
             "logger_class": _Logger,
             "control_socket_disable": True,
             "pre_fork": self._assign_row,
-            "child_exit": lambda _, worker: ledger.clear(worker.row),
+            "child_exit": lambda _, worker: holdings.clear(worker.row),
         }
         super().__init__()
 
@@ -81,8 +83,8 @@ class _Application(BaseApplication):  # type: ignore[misc]
             self.cfg.set(name, value)
 
     def _assign_row(self, supervisor: Any, worker: Any) -> None:
-        free = set(range(self._ledger.rows)) - {other.row for other in supervisor.WORKERS.values()}
-        worker.row = self._ledger.row = min(free)
+        free = set(range(self._holdings.rows)) - {other.row for other in supervisor.WORKERS.values()}
+        worker.row = self._holdings.row = min(free)
 
 
 class _Worker(Worker):  # type: ignore[misc]

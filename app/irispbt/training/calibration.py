@@ -11,7 +11,7 @@ from tqdm import tqdm
 
 from irispbt.model.forests import Forest
 from irispbt.model.names import ConfidenceFeature, Start
-from irispbt.segmentation.candidates import DOUBTFUL, Candidate, examine
+from irispbt.segmentation.candidates import DOUBTFUL, EyeCandidate, examine
 from irispbt.segmentation.confidence import Features, confidence
 from irispbt.segmentation.detector import detect, find_closed_eye
 from irispbt.segmentation.orientation import orientation_odds
@@ -46,7 +46,7 @@ class Case(NamedTuple):
     is_right: bool
 
 
-Outcome = dict[Start, Case]
+CaseByStart = dict[Start, Case]
 
 
 def calibrate(forest: Forest, held_out: Corpus, views: int, seed: int, pool: Executor) -> Forest:
@@ -81,7 +81,7 @@ def calibrate(forest: Forest, held_out: Corpus, views: int, seed: int, pool: Exe
     return replace(forest, description=description)
 
 
-def _outcomes(view: Example, forest: Forest) -> Iterator[Outcome]:
+def _outcomes(view: Example, forest: Forest) -> Iterator[CaseByStart]:
     """For each detection, what comes of each start that gets through the stages."""
     pyramid = Pyramid(view.image)
     for detection in chain(*detect(pyramid, forest)):
@@ -89,7 +89,7 @@ def _outcomes(view: Example, forest: Forest) -> Iterator[Outcome]:
         yield {start: Case(eye.features, eye.shows_pupil, _is_right(eye, view)) for start, eye in eyes.items() if eye}
 
 
-def _is_right(eye: Candidate, view: Example) -> bool:
+def _is_right(eye: EyeCandidate, view: Example) -> bool:
     if (truth := view.truth) is None:
         return False
     if not eye.shows_pupil:
@@ -102,7 +102,7 @@ def _is_right(eye: Candidate, view: Example) -> bool:
     return f1_score(labelled, found) >= WRONG_F1
 
 
-def _fit_each_start(outcomes: list[Outcome], starts: list[Start]) -> dict[Start, Features]:
+def _fit_each_start(outcomes: list[CaseByStart], starts: list[Start]) -> dict[Start, Features]:
     """A later start is tried only where the earlier ones leave doubt, so it is fitted only there."""
     fitted: dict[Start, Features] = {}
     for start in starts:

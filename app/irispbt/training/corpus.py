@@ -15,14 +15,14 @@ BALANCE = 0.6
 """A source is drawn from in proportion to its size to this power."""
 
 
-class Origin(NamedTuple):
+class Subject(NamedTuple):
     source: str
     subject: str
 
 
 @dataclass(frozen=True, eq=False)
 class Corpus:
-    entries: Sequence[tuple[Origin, Example]]
+    entries: Sequence[tuple[Subject, Example]]
 
     @property
     def examples(self) -> list[Example]:

@@ -8,7 +8,7 @@ import numpy as np
 from irispbt.arrays import Colour, Grey, Mask
 from irispbt.datasets.sample import Sample
 from irispbt.geometry import Circle, circle_gap
-from irispbt.segmentation.light import has_colour
+from irispbt.segmentation.light import has_several_hues
 from irispbt.training.truth import Truth, region_from_mask, truth_from_circles, truth_from_region
 
 OUTSIDE, CLEAR, HIDDEN = 0, 1, 2
@@ -44,7 +44,7 @@ class Example:
 
 def example_from(sample: Sample, is_closed: bool = False) -> Example | None:
     """None if the sample's labels can teach nothing. `is_closed` says what an image without an iris shows."""
-    image = sample.colour if sample.colour is not None and has_colour(sample.colour) else sample.grey
+    image = sample.colour if sample.colour is not None and has_several_hues(sample.colour) else sample.grey
     if not sample.has_iris:
         return Example(image, is_closed=is_closed or sample.iris is not None, seam=sample.iris)
     example = Example(image, nose_is_left=sample.eye == "L" if sample.eye else None)

@@ -22,7 +22,7 @@ from irispbt.training.augmentation import augment
 from irispbt.training.boosting.growth import TreeGrower
 from irispbt.training.boosting.mining import Mined, merge, pick_pixels
 from irispbt.training.calibration import calibrate
-from irispbt.training.corpus import Corpus, Origin, Sampler
+from irispbt.training.corpus import Corpus, Sampler, Subject
 from irispbt.training.example import Example, example_from
 from irispbt.training.presets import PRESETS, Preset
 from irispbt.training.score.fitting import train_score
@@ -91,7 +91,7 @@ def read_labels(samples: Sequence[Sample], options: TrainingOptions, pool: Execu
     pairs = list(zip(samples, tqdm(made, "labels", len(samples), unit="image", disable=None), strict=True))
     for (source, use), count in sorted(Counter((pair[0].source, _use(*pair)) for pair in pairs).items()):
         tqdm.write(f"{source}: {count} {use}")
-    entries = [(Origin(sample.source, sample.subject), example) for sample, example in pairs if example]
+    entries = [(Subject(sample.source, sample.subject), example) for sample, example in pairs if example]
     return Corpus(entries).with_sides_agreeing()
 
 

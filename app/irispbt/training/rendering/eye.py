@@ -15,7 +15,7 @@ from irispbt.training.rendering.glints import GLINT_COVERAGE, lamp_reflection, m
 from irispbt.training.rendering.hair import HAIR_COVERAGE, brow, lower_lashes, stray_hairs, upper_lashes
 from irispbt.training.rendering.head import add_background, socket_shading
 from irispbt.training.rendering.lids import Opening
-from irispbt.training.rendering.scene import Scene, Side
+from irispbt.training.rendering.scene import Scene, SideCode
 from irispbt.training.rendering.skin import paint_face
 from irispbt.training.rendering.spectacles import add_spectacles, broad_glare
 
@@ -41,7 +41,7 @@ class RenderedEye:
     eyelids: Eyelids
     colour: Colour | None = None
     """None unless the scene has a palette."""
-    side: Side | None = None
+    side: SideCode | None = None
 
 
 def render_eye(seed: int, size: tuple[int, int] = (640, 480), scene: Scene = _ORDINARY, **changes: Any) -> RenderedEye:

@@ -6,7 +6,7 @@ from typing import Literal
 from irispbt.training.rendering.palette import Palette, Tints
 
 Lamp = Literal["none", "spot", "pair", "ring", "window"]
-Side = Literal["L", "R"]
+SideCode = Literal["L", "R"]
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Scene:
     """In degrees, clockwise on screen."""
 
     # Face
-    side: Side | None = None
+    side: SideCode | None = None
     """Which eye: "L" has the nose on the picture's left. None favours neither side."""
     socket: float = 0.0
     """From 0 to 1: how deep the eye lies in the shade of the brow and the nose."""

@@ -16,7 +16,7 @@ class Column(IntEnum):
     WAITING_SINCE = auto()
 
 
-class Ledger:
+class Holdings:
     """A process writes only its own row. So there is no lock for a killed or stopped worker to hold.
 
     Make it before forking. Within a process, only the event loop's thread writes.
