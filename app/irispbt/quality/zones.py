@@ -63,27 +63,37 @@ def _count(
     """Fills the zones' histograms, and counts the grid's usable points and those between the circles."""
     pupil_x, pupil_y, pupil_r = pupil
     iris_x, iris_y, iris_r = iris
-    halfway = (pupil_r + iris_r) / 2
     top, bottom, left, right = frame
+    # All distances are squared, which spares two roots a point.
+    pupil_edge, limbus, halfway = pupil_r**2, iris_r**2, ((pupil_r + iris_r) / 2) ** 2
+    pupil_end, inner_start = _PUPIL_END**2 * pupil_edge, _INNER_IRIS_START**2 * pupil_edge
+    outer_end, sclera_start, sclera_end = (
+        _OUTER_IRIS_END**2 * limbus,
+        _SCLERA_START**2 * limbus,
+        _SCLERA_END**2 * limbus,
+    )
+    across_pupil, across_iris = np.empty(len(xs)), np.empty(len(xs))
+    for column in range(len(xs)):
+        across_pupil[column], across_iris[column] = (xs[column] - pupil_x) ** 2, (xs[column] - iris_x) ** 2
     usable = ring = 0
-    for row in range(len(ys)):
+    for y in ys:
+        down_pupil, down_iris, in_frame = (y - pupil_y) ** 2, (y - iris_y) ** 2, top <= y < bottom
         for column in range(len(xs)):
-            x, y = xs[column], ys[row]
-            from_pupil = np.sqrt((x - pupil_x) * (x - pupil_x) + (y - pupil_y) * (y - pupil_y))
-            from_iris = np.sqrt((x - iris_x) * (x - iris_x) + (y - iris_y) * (y - iris_y))
-            in_ring = from_pupil > pupil_r and from_iris <= iris_r
+            from_pupil, from_iris = across_pupil[column] + down_pupil, across_iris[column] + down_iris
+            in_ring = (from_pupil > pupil_edge) & (from_iris <= limbus)
             ring += in_ring
-            if x < left or x >= right or y < top or y >= bottom:
+            if from_iris > sclera_end or not (in_frame and left <= xs[column] < right):
                 continue
-            if in_ring and mask[y, x]:
+            at = np.uint64(y), np.uint64(xs[column])
+            if in_ring and mask[at]:
                 usable += 1
-                if _INNER_IRIS_START * pupil_r <= from_pupil <= halfway:
-                    histograms[_INNER_IRIS, grey[y, x]] += 1
-                if halfway <= from_iris <= _OUTER_IRIS_END * iris_r:
-                    histograms[_OUTER_IRIS, grey[y, x]] += 1
+                if inner_start <= from_pupil <= halfway:
+                    histograms[_INNER_IRIS, grey[at]] += 1
+                if halfway <= from_iris <= outer_end:
+                    histograms[_OUTER_IRIS, grey[at]] += 1
             elif upper[column] <= y <= lower[column]:
-                if from_pupil <= _PUPIL_END * pupil_r:
-                    histograms[_PUPIL, grey[y, x]] += 1
-                elif _SCLERA_START * iris_r <= from_iris <= _SCLERA_END * iris_r:
-                    histograms[_SCLERA, grey[y, x]] += 1
+                if from_pupil <= pupil_end:
+                    histograms[_PUPIL, grey[at]] += 1
+                elif from_iris >= sclera_start:
+                    histograms[_SCLERA, grey[at]] += 1
     return usable, ring
