@@ -96,7 +96,7 @@ def test_the_texture_of_known_stripes_and_known_noise(eye):
     stripes = np.tile(np.rint(120 + 50 * np.sin(wave * np.arange(640))).astype(np.uint8), (480, 1))
     texture = survey_texture(stripes, found)
     lags = np.array([1, 2, 4]) * eye.iris.radius / 40
-    across = 50 * (2 / np.pi) * 2 * (1 - np.cos(wave * lags))
+    across = 50 * np.sqrt(np.sin(np.linspace(0, np.pi, 999))).mean() ** 2 * 2 * (1 - np.cos(wave * lags))
     assert texture.detail == pytest.approx(np.outer(across, [1, 1, 0, 1]), rel=0.07, abs=0.01)
     assert (texture.noise, texture.next_row, texture.grey) == (0, 0, pytest.approx(120, abs=4))
     assert survey_texture(noisy(stripes, 5), found).noise == pytest.approx(5 * np.sqrt(2 / np.pi), rel=0.1)

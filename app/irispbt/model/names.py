@@ -90,10 +90,10 @@ ScoreInput = Literal[
     "noise",
     "iris_grey",
     "usable_area",
+    "occluded_share",
     "iris_radius",
     "dilation",
     "iris_elongation",
-    "pupil_elongation",
     "pupil_offset",
     "confidence",
 ]

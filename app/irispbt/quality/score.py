@@ -16,7 +16,7 @@ Inputs = Mapping[ScoreInput, float]
 
 _FAINTEST = 0.05  # grey levels, added to each figure so that a flat picture's ratios are finite
 _BLACK = 8  # grey levels, as the matcher adds before it takes logarithms
-_SUREST = 1e-4  # less doubt than this tells nothing more
+_SUREST = 0.02  # less doubt than this tells nothing more, and changes from one crop to another
 _COMBED = 0.15
 """The interlacing from which a frame holds two irises, whatever its score: circles and strips then fit neither."""
 _PLAIN_EXCESS = 0.2  # among so many inputs, one is often a little outside its range by chance
@@ -26,6 +26,7 @@ _SIGNS: tuple[tuple[ScoreInput, int, IssueCode], ...] = (
     ("least_edge_steepness", _LOW, "blurred"),
     ("evenness", _LOW, "blurred"),
     ("usable_area", _LOW, "eye_not_open"),
+    ("occluded_share", _HIGH, "eye_not_open"),
     ("iris_radius", _LOW, "too_far"),
     ("iris_elongation", _HIGH, "off_axis"),
     ("pupil_offset", _HIGH, "pupil_off_centre"),
@@ -81,10 +82,10 @@ def score_inputs(grey: Grey, segmentation: Segmentation, measures: Measures) -> 
         "noise": noise / level,
         "iris_grey": texture.grey,
         "usable_area": measures.usable_iris_area or 0,
+        "occluded_share": texture.occluded,
         "iris_radius": iris.radius,
         "dilation": pupil.radius / iris.radius,
         "iris_elongation": iris.ellipse.semi_major / iris.ellipse.semi_minor,
-        "pupil_elongation": pupil.ellipse.semi_major / pupil.ellipse.semi_minor,
         "pupil_offset": centre_gap(pupil, iris) / iris.radius,
         "confidence": -math.log(max(1 - segmentation.confidence, _SUREST)),
     }

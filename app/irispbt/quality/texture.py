@@ -25,17 +25,20 @@ _PIXEL_POINTS_PER_RADIUS = 20
 
 @dataclass(frozen=True, eq=False)
 class Texture:
-    """All but `steepness` are in grey levels, and 0 where there was nothing to measure."""
+    """The first five are in grey levels, and 0 where there was nothing to measure."""
 
     grey: float
     detail: Floats
-    """(scales, directions), finest first: the mean size of a second difference."""
+    """(scales, directions), finest first: the size of a second difference. Its root is what is averaged, so that the
+    lashes which a mask misses do not pass for texture."""
     noise: float
     """The mean size of the finest chequered pattern of pixels, of which a lens passes next to nothing."""
     next_row: float
     """The mean size of a second difference down a column of pixels."""
     next_row_of_field: float
     """The same over every other row. It is the larger, unless the eye moved between two interlaced fields."""
+    occluded: float
+    """The share of the region that the mask leaves out. Where there are many lashes, it misses many too."""
     steepness: Floats
     """For each direction in view: the share of the rise across the pupil's edge that its steepest step makes."""
 
@@ -60,7 +63,8 @@ def survey_texture(grey: Grey, segmentation: Segmentation) -> Texture:
     outline, spacing = segmentation.pupil_outline / step, max(1, round(iris.radius / _PIXEL_POINTS_PER_RADIUS))
     sums = _survey(patch, usable, centre, outline, pixels, mask, spacing, detail, steepness)  # type: ignore[arg-type]
     totals, counts = steepness
-    return Texture(sums[0], detail, *sums[1:], totals[counts > 0] / counts[counts > 0])
+    occluded = 1 - int(np.count_nonzero(mask)) / max(int(np.count_nonzero(segmentation.region[box])), 1)
+    return Texture(sums[0], detail, *sums[1:], occluded, totals[counts > 0] / counts[counts > 0])
 
 
 @kernel
@@ -85,9 +89,9 @@ def _survey(
             for at in range(len(ends)):
                 is_clear = clear[at] & clear_middles[at] & clear_ends[at]
                 bend = abs(values[at] + ends[at] - middles[at] - middles[at])
-                total += is_clear * np.int32(bend * np.float32(64))  # whole numbers, whose sum vectorises
+                total += is_clear * np.int32(np.sqrt(bend) * np.float32(64))  # whole numbers, whose sum vectorises
                 count += is_clear
-            detail[scale, direction] = total / 64 / max(count, 1)
+            detail[scale, direction] = (total / 64 / max(count, 1)) ** 2
 
     for ray in range(_EDGE_RAYS):
         cos, sin = math.cos(2 * math.pi * ray / _EDGE_RAYS), math.sin(2 * math.pi * ray / _EDGE_RAYS)

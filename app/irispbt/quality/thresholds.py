@@ -9,7 +9,7 @@ Profile = Literal["matching", "iso"]
 """Under `matching` a low score blocks, and the standard's thresholds only warn. Under `iso` they block as well."""
 PROFILES: tuple[Profile, ...] = get_args(Profile)
 
-PASSING_SCORE = 30
+PASSING_SCORE = 40
 """Unless `min_score` is set."""
 _LEAST_DILATION, _MOST_DILATION = 20, 70
 

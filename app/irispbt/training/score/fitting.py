@@ -23,8 +23,9 @@ _FAILS = -SCORE_SCALE * np.log(threshold(COMPARISON_RATE))
 _SURE = 25.0
 """The strengths of a match that scores 0, which just fails at the default rate, and of one that scores 100."""
 _USUAL = 0.03, 0.5, 0.97
-_LEARNERS = 300
-_BOOSTING = BoostingParameters(features_tried=12, samples_drawn=8_000, shrinkage=0.1)
+_LEARNERS = 250
+# Trying only some inputs, as the forests do, would let a telling one go unused under some seeds.
+_BOOSTING = BoostingParameters(features_tried=len(SCORE_INPUTS), samples_drawn=8_000, shrinkage=0.1)
 
 
 def train_score(eyes: Sequence[Captures], model: Model, preset: Preset, seed: int, pool: Executor) -> ScoreTree | None:
