@@ -17,7 +17,7 @@ Inputs = Mapping[ScoreInput, float]
 _FAINTEST = 0.05  # grey levels, added to each figure so that a flat picture's ratios are finite
 _BLACK = 8  # grey levels, as the matcher adds before it takes logarithms
 _SUREST = 0.02  # less doubt than this tells nothing more, and changes from one crop to another
-_COMBED = 0.15
+_COMBED = 0.12
 """The interlacing from which a frame holds two irises, whatever its score: circles and strips then fit neither."""
 _PLAIN_EXCESS = 0.2  # among so many inputs, one is often a little outside its range by chance
 _LOW, _HIGH = 0, 2  # columns of ScoreTree.usual
