@@ -1,5 +1,5 @@
 # .ci/deploy replays this file's COPY, RUN, ENV, HEALTHCHECK and CMD lines.
-FROM python:3.11-slim AS build
+FROM python:3.15-slim AS build
 WORKDIR /src
 RUN python3 -m venv /opt/irispbt
 COPY requirements.lock ./
@@ -9,7 +9,7 @@ COPY app app
 COPY models models
 RUN /opt/irispbt/bin/pip install --no-cache-dir --no-deps . && /opt/irispbt/bin/pip check
 
-FROM python:3.11-slim
+FROM python:3.15-slim
 COPY --from=build /opt/irispbt /opt/irispbt
 # numba's compiled kernels suit one CPU model, so they are made at the first start and not in the build.
 # As a volume, their folder stays writable on a read-only root. The workers' counters go to /dev/shm or, where a

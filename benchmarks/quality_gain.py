@@ -15,11 +15,12 @@ import click
 import cv2
 import numpy as np
 
+from benchmarks.matching.eyes import distances
 from irispbt import IrisError, NoIrisError, Result, Segmenter
 from irispbt.arrays import Floats, Grey, Mask
 from irispbt.cpus import available_cpus
 from irispbt.datasets.folders import read_folders
-from irispbt.evaluation.recognition import can_match, distances
+from irispbt.evaluation.recognition import can_match
 from irispbt.formats.kinds import Kind
 from irispbt.matching.template import EMPTY
 from irispbt.matching.thresholds import COMPARISON_RATE, threshold

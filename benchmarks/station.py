@@ -9,9 +9,9 @@ import click
 import cv2
 import numpy as np
 
+from benchmarks.matching.eyes import distances
 from irispbt import Circle, NoIrisError, Segmenter
 from irispbt.datasets.folders import read_folders
-from irispbt.evaluation.recognition import distances
 from irispbt.formats.limits import MAX_PIXELS
 from irispbt.formats.video import read_frames
 from irispbt.geometry import circle_gap

@@ -32,7 +32,7 @@ def scored_model(released_model, tmp_path_factory):
         tmp_path_factory.mktemp("score") / "scored.npz",
         TrainingOptions("scored", PRESETS["tiny"], stages=["score"]),
     )
-    save_model(train_model(render_samples(150, 0, hard=False), options, load_model(released_model)), path)
+    save_model(train_model(render_samples(150, 0, hard=False), options, load_model(released_model)).model, path)
     return path
 
 

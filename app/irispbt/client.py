@@ -12,7 +12,7 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from datetime import UTC
 from email.utils import parsedate_to_datetime
-from typing import Any, Self, TypedDict, TypeVar, Unpack
+from typing import Any, Self, TypedDict, Unpack
 
 import httpx
 from pydantic import ValidationError
@@ -33,7 +33,6 @@ __all__ = ["AsyncClient", "Client"]
 
 Timeout = float | httpx.Timeout | None
 Query = dict[str, Any]
-Reply = TypeVar("Reply", bound=wire.Reply)
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 _DEFAULT_WAIT_SECONDS = 1.0
@@ -235,12 +234,12 @@ def _seconds_until(retry_after: str) -> float:
         return float(retry_after)
     try:
         date = parsedate_to_datetime(retry_after)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return _DEFAULT_WAIT_SECONDS
     return max(0.0, date.replace(tzinfo=date.tzinfo or UTC).timestamp() - time.time())  # asctime names no zone
 
 
-def _read(response: httpx.Response, shape: type[Reply]) -> Reply:
+def _read[Reply: wire.Reply](response: httpx.Response, shape: type[Reply]) -> Reply:
     if response.headers.get("Content-Type", "").startswith(wire.PROBLEM_MEDIA_TYPE):
         with suppress(ValidationError):  # not the service's own, so httpx's exception will do
             raise wire.Cause.model_validate_json(response.content).as_error()

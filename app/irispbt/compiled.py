@@ -2,7 +2,7 @@
 
 import pickle
 from collections.abc import Callable
-from typing import Any, ParamSpec, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from numba.core import serialize
@@ -12,12 +12,10 @@ from numba.core.compiler import CompileResult
 from irispbt import kernel_store
 from irispbt.kernel_key import kernel_key
 
-P = ParamSpec("P")
-R = TypeVar("R")
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
-def kernel(function: Callable[P, R]) -> Callable[P, R]:
+def kernel[**P, R](function: Callable[P, R]) -> Callable[P, R]:
     """Compile on first use, without the GIL, and cache on disk.
 
     numpy's error model drops the zero check from each division, which would stop loops vectorising.
@@ -27,7 +25,7 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
     return cast(Callable[P, R], dispatcher)
 
 
-def subroutine(function: Callable[P, R]) -> Callable[P, R]:
+def subroutine[**P, R](function: Callable[P, R]) -> Callable[P, R]:
     """A step that only kernels call, and that allocates nothing.
 
     It counts no references to arrays, which costs an atomic operation each, and is compiled into its caller.

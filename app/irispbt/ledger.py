@@ -18,6 +18,8 @@ from irispbt.errors import DataError
 RESULTS = "results.jsonl"
 JOURNALS = ".unfinished"
 """Until a batch ends, this folder has a ledger for each worker, which lists each file before it is written."""
+RUN = ".run.jsonl"
+"""A batch's options, and the checksum of its table."""
 ASIDE = "earlier-run-"
 
 Line = dict[str, Any]
@@ -27,14 +29,23 @@ def checksum(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
+def file_checksum(file: Path) -> str:
+    with file.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest()
+
+
+def as_text(lines: Iterable[Line]) -> bytes:
+    return "".join(json.dumps(line) + "\n" for line in lines).encode()
+
+
 def append_lines(ledger: Path, lines: Iterable[Line]) -> None:
     """All of the lines or, if the disk fills, none."""
-    text = "".join(json.dumps(line) + "\n" for line in lines)
+    text = as_text(lines)
     file = ledger.open("ab")
     whole = file.tell()
     try:
         with file:
-            file.write(text.encode())
+            file.write(text)
     except OSError as error:
         os.truncate(ledger, whole)
         raise OSError(error.errno, error.strerror, str(ledger)) from None
@@ -47,7 +58,7 @@ def read_lines(ledger: Path) -> Iterator[Line]:
             try:
                 line = json.loads(text)
                 named = [*line["outputs"].values(), *dict(line.get("sha256", {})).values()]
-            except (ValueError, LookupError, TypeError, AttributeError):
+            except ValueError, LookupError, TypeError, AttributeError:
                 if not text.endswith(b"\n") and _is_start_of_line(text):
                     return
                 raise _foreign(ledger) from None
@@ -70,13 +81,13 @@ def batch_ledgers(folder: Path) -> list[Path]:
     return [*folder.glob(f"{JOURNALS}/*.jsonl"), *folder.glob(RESULTS)]
 
 
-def listed_files(line: Line, folder: Path) -> dict[Path, str | None]:
-    """Each with its checksum, if that was recorded."""
-    return {folder / path: line.get("sha256", {}).get(output) for output, path in line["outputs"].items()}
+def listed_files(line: Line) -> list[tuple[str, str | None]]:
+    """Each name within the folder, with its checksum if that was recorded."""
+    return [(name, line.get("sha256", {}).get(output)) for output, name in line["outputs"].items()]
 
 
 def is_as_written(file: Path, sha256: str | None) -> bool:
-    return not file.is_symlink() and file.is_file() and checksum(file.read_bytes()) == sha256
+    return not file.is_symlink() and file.is_file() and file_checksum(file) == sha256
 
 
 def move_aside(files: Iterable[Path], folder: Path) -> Path:

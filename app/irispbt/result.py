@@ -116,7 +116,6 @@ class Result:
         return RecordEntry(grey, kind, eye, placed, self.quality.score, origin.captured_at, origin.is_mirrored)
 
     def _output(self, *name_and_arguments: Hashable) -> Any:
-        # On Python 3.11, functools.cached_property holds one lock for all instances, so threads would queue on it.
         if name_and_arguments not in self._kept:
             self._kept[name_and_arguments] = self._outputs(*name_and_arguments)
         return self._kept[name_and_arguments]

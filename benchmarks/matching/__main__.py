@@ -10,7 +10,7 @@ import numpy as np
 from benchmarks.matching.eyes import read_eyes
 from benchmarks.matching.search import measure_search
 from irispbt import Segmenter
-from irispbt.evaluation.recognition import error_rates, mates_and_strangers
+from irispbt.evaluation.recognition import compare_pairs, error_rates
 from irispbt.matching.thresholds import COMPARISON_RATE, threshold
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
@@ -35,7 +35,8 @@ def accuracy(folders: tuple[Path, ...], model: Path | None) -> None:
     click.echo("|---" * 5 + "|")
     for folder in folders:
         eyes = read_eyes(folder, segmenter)
-        mates, strangers = mates_and_strangers([eye.template for eye in eyes], [eye.identity for eye in eyes])
+        pairs = compare_pairs([eye.template for eye in eyes], [eye.identity for eye in eyes])
+        mates, strangers = pairs.mates_and_strangers()
         missed = mates >= strangers[len(strangers) // 10_000], mates > threshold(COMPARISON_RATE)
         figures = [error_rates(mates, strangers).eer, *(100 * np.mean(misses) for misses in missed)]
         click.echo(f"| `{folder.name}` | {len(mates):,} | {' | '.join(f'{figure:.2f}' for figure in figures)} |")

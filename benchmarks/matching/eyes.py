@@ -3,8 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from irispbt import NoIrisError, Result, Segmenter
 from irispbt.datasets.folders import read_folders
+from irispbt.evaluation.recognition import compare_pairs
 from irispbt.matching.template import EMPTY
 
 
@@ -28,3 +31,11 @@ def read_eyes(folder: Path, segmenter: Segmenter) -> list[Eye]:
             result = None
         eyes.append(Eye(f"{sample.subject} {sample.eye}", result))
     return eyes
+
+
+def distances(templates: list[bytes]) -> np.ndarray:
+    """Between every two. Past 2,000 templates some are not compared, and are NaN."""
+    pairs, table = compare_pairs(templates, range(len(templates))), np.full((len(templates),) * 2, np.nan)
+    table[*pairs.images] = table[*pairs.images[::-1]] = pairs.distances
+    np.fill_diagonal(table, 0)
+    return table

@@ -7,10 +7,13 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from irispbt.batch.options import BatchOptions, SegmenterSpec
+from irispbt.batch.planning import plan_batch
 from irispbt.cli import main
 
 # The command itself has no other threads when it forks; the test runner may.
 FORKS = pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
+LISTS = {"results.jsonl", "results.csv", ".run.jsonl"}
 
 
 def write(files):
@@ -31,10 +34,19 @@ def files_in(folder):
     return {path.relative_to(folder).as_posix() for path in Path(folder).rglob("*") if path.is_file()}
 
 
-def launch(setup="pass"):
+def contents(folder):
+    return {name: Path(folder, name).read_bytes() for name in files_in(folder)}
+
+
+def plan(paths, out="out"):
+    options = BatchOptions(Path(out), SegmenterSpec.of(None))
+    return plan_batch([Path(path) for path in paths], options), options
+
+
+def launch(setup="pass", options="--workers 2"):
     """`segment in --out out` as a process group of its own."""
     code = f"{setup}; from irispbt.cli import main; main()"
-    command = [sys.executable, "-B", "-c", code, "segment", "in", "--out", "out", "--workers", "2"]
+    command = [sys.executable, "-B", "-c", code, "segment", "in", "--out", "out", *options.split()]
     return subprocess.Popen(command, start_new_session=True, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
 
 

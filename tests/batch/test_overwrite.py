@@ -5,24 +5,29 @@ from pathlib import Path
 
 import pytest
 
-from irispbt.batch.options import BatchOptions
-from irispbt.batch.planning import plan_batch
 from irispbt.batch.running import run_batch
-from irispbt.quality.thresholds import Thresholds
-from tests.batch.commands import FORKS, copies, files_in, launch, lines, run, wait_for_masks, write
+from tests.batch.commands import (
+    FORKS,
+    LISTS,
+    contents,
+    copies,
+    files_in,
+    launch,
+    lines,
+    plan,
+    run,
+    wait_for_masks,
+    write,
+)
 
 pytestmark = FORKS
 RELEASED = Path(__file__).parents[1] / "fixtures/released-0.1.0"
 
 
-def contents(folder):
-    return {name: Path(folder, name).read_bytes() for name in files_in(folder)}
-
-
 def assert_overwrite_leaves_only_the_new_run():
     ran = run("in/0.png --out out --overwrite")
     assert ran.exit_code == 0, ran.output
-    assert files_in("out") == {"results.jsonl", "masks/0.png"}
+    assert files_in("out") == {*LISTS, "masks/0.png"}
     assert [line["outputs"] for line in lines()] == [{"mask": "masks/0.png"}]
 
 
@@ -33,8 +38,8 @@ def test_a_corrected_mask_is_kept_by_every_later_run(png):
     assert "Kept 1 files that were edited since" in run("in --out out --overwrite").stdout
     assert run("in --out out --overwrite").exit_code == 0
     assert Path("out/masks/a.png").read_bytes() == b"corrected"
-    assert files_in("out") == {"results.jsonl", "masks/a.png", "masks/b.png", lines()[0]["outputs"]["mask"]}
-    assert len(files_in("out")) == 4
+    assert files_in("out") == {*LISTS, "masks/a.png", "masks/b.png", lines()[0]["outputs"]["mask"]}
+    assert len(files_in("out/masks")) == 3
 
 
 def test_a_hidden_output_is_treated_like_any_other(png):
@@ -47,9 +52,9 @@ def test_a_hidden_output_is_treated_like_any_other(png):
 
 def test_a_file_that_appears_during_the_run_is_not_replaced(png):
     write({"eye.png": png})
-    plan = plan_batch([Path("eye.png")], Path("out"), overwrite=False)
+    planned = plan(["eye.png"])
     write({"out/masks/eye.png": b"drawn"})
-    assert run_batch(plan, BatchOptions(Path("out"), None, Thresholds(), None, (), "usit"), workers=1).failed
+    assert run_batch(*planned, processes=1).failed
     assert contents("out/masks") == {"eye.png": b"drawn"}
 
 
@@ -63,7 +68,7 @@ def test_a_released_run_is_moved_aside_whole_however_it_ended(kept_bytes):
     assert "earlier-run-1" in run("eyes/images --out out --overwrite").stdout
     assert run("eyes/images --out out --overwrite").exit_code == 0
     assert contents("out/earlier-run-1") == released
-    assert files_in("out") == {"masks/mine.png", *released, *(f"earlier-run-1/{name}" for name in released)}
+    assert files_in("out") == {"masks/mine.png", *LISTS, *released, *(f"earlier-run-1/{name}" for name in released)}
     assert {"results.jsonl", *(line["outputs"]["mask"] for line in lines())} == released.keys()
 
 

@@ -7,11 +7,21 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from irispbt.batch.planning import plan_batch
 from irispbt.formats.images import encode_png
 from irispbt.replies import summarize
 from irispbt.training.rendering import render_eye
-from tests.batch.commands import FORKS, copies, files_in, launch, lines, run, wait_for_masks, write
+from tests.batch.commands import (
+    FORKS,
+    LISTS,
+    copies,
+    files_in,
+    launch,
+    lines,
+    plan,
+    run,
+    wait_for_masks,
+    write,
+)
 from tests.formats.files import record_2011, saved
 
 pytestmark = FORKS
@@ -38,7 +48,7 @@ def test_a_folder_of_good_and_bad_files(segmenter, eye, png):
         "sha256": {"mask": sha256},
         **summarize(expected).as_dict(),
     }
-    assert files_in("out") == {"results.jsonl", "masks/d/e.png"}
+    assert files_in("out") == {*LISTS, "masks/d/e.png"}
     np.testing.assert_array_equal(np.asarray(Image.open("out/masks/d/e.png")), 255 * expected.mask)
     for words in ("Segmented 1,", "Refused 4.", "2 bad_image, such as 'in/a.png'", "1 no_iris (not_found)"):
         assert words in ran.stdout
@@ -120,12 +130,12 @@ def test_each_image_of_a_record_has_a_line(png):
 def test_no_two_inputs_share_an_output():
     names = ["a/eye.png", "b/eye.png", "a/eye.bmp", "a/EYE.png", "a/eye.png.jpg", "a/eye", "a.iso", "b/other.jpg"]
     write(dict.fromkeys(names, b""))
-    inputs = plan_batch([*map(Path, names), Path("b"), Path("b/../a.iso")], Path("out"), overwrite=False).inputs
-    assert [str(file.path) for file in inputs] == names
-    claimed = [f"{file.output_name}{suffix}".casefold() for file in inputs for suffix in ("", ".png")]
+    planned, _ = plan([*names, "b", "b/../a.iso"])
+    assert planned.files == names
+    claimed = [f"{name}{suffix}".casefold() for name in planned.names for suffix in ("", ".png")]
     assert len(set(claimed)) == len(claimed)
     assert "a" not in claimed  # it is the folder of other outputs
-    assert inputs[-1].output_name == "b/other"
+    assert planned.names[-1] == "b/other"
 
 
 def test_files_already_in_the_output_folder_are_kept(png):
@@ -143,18 +153,18 @@ def test_an_earlier_run_is_replaced_only_on_request_and_is_never_input(png):
     assert (refused.exit_code, "--overwrite" in refused.stderr, len(lines("in/out"))) == (1, True, 2)
     assert "is an input" in run("in/out/masks --out in/out --overwrite").stderr
     assert run("in --out in/out --overwrite --model absent.npz").exit_code == 1
-    assert files_in("in/out") == {"results.jsonl", "masks/a.png", "masks/b.png"}
+    assert files_in("in/out") == {*LISTS, "masks/a.png", "masks/b.png"}
     Path("in/b.png").unlink()
     run("in --out in/out --overwrite")
     assert [line["file"] for line in lines("in/out")] == ["in/a.png"]
-    assert files_in("in/out") == {"results.jsonl", "masks/a.png"}
+    assert files_in("in/out") == {*LISTS, "masks/a.png"}
 
 
 def test_an_output_that_cannot_be_written_fails_the_run_but_not_the_other_files(png):
     write({f"in/{'a' * 253}": png, "in/b.png": png})
     assert run("in --out out").exit_code == 1
     assert [line.get("problem", {}).get("code") for line in lines()] == ["failed", None]
-    assert files_in("out") == {"results.jsonl", "masks/b.png"}
+    assert files_in("out") == {*LISTS, "masks/b.png"}
 
 
 @pytest.mark.parametrize(
@@ -164,6 +174,7 @@ def test_an_output_that_cannot_be_written_fails_the_run_but_not_the_other_files(
         ("absent.png --out out", 2, "absent.png"),
         ("eye.png --out eye.png/out", 1, "Not a directory"),
         ("eye.png --out theirs --overwrite", 1, "not written by irispbt"),
+        ("eye.png --out out --overwrite --resume", 2, "not both"),
         ("eye.png --out out --include everything", 2, "cropped_masked"),
         ("eye.png --out out --threshold radius=3", 2, "min_iris_radius"),
         ("eye.png --out out --threshold min_sharpness=-1", 2, "0 or more"),
@@ -186,5 +197,5 @@ def test_ctrl_c_leaves_whole_lines_and_whole_files(png):
     assert (batch.returncode, complaints) == (130, b"")
     assert f"Interrupted, with {3001 - len(lines())} files not read".encode() in summary
     masks = {line["outputs"]["mask"] for line in lines()}
-    assert files_in("out") == {"results.jsonl", *masks}
+    assert files_in("out") == {*LISTS, *masks}
     assert len({Path("out", mask).read_bytes() for mask in masks}) == 1

@@ -135,7 +135,7 @@ def sheet(old, new):
 
 TWO_CLASSES = np.where(RADII <= 6, 2, RING)
 FAULTS = [
-    ({"regions/b.png": None}, r"regions.b\.png is missing"),
+    ({"regions/b.png": None, "regions/bb.png": saved(WHITE)}, r"regions.bb\.png is the label of no image"),
     ({"regions/b.png": saved(WHITE[:, :60])}, r"b\.png: the label is 60×48, but its image is 64×48"),
     ({"regions/b.png": saved(0 * WHITE)}, r"b\.png: the label is empty"),
     ({"regions/b.png": saved(255 - WHITE)}, r"b\.png: .*background is not black"),

@@ -5,6 +5,7 @@ import re
 import shlex
 import shutil
 import subprocess
+import sys
 import tempfile
 import time
 from contextlib import contextmanager
@@ -17,8 +18,8 @@ import httpx
 import pytest
 
 PROJECT = Path(__file__).parents[2]
-# Debian's Python stands in for the base image's: every user may run it.
-BASE_PATH = "/usr/bin:/bin"
+# The Python behind ours stands in for the base image's, so every user must be able to run it.
+BASE_PATH = f"{Path(sys.executable).resolve().parent}:/usr/bin:/bin"
 IMAGE_PATHS = re.compile(r"(?=/src\b|/opt/irispbt|/var/cache/irispbt)")
 
 

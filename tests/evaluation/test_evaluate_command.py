@@ -1,3 +1,4 @@
+import csv
 import json
 import runpy
 import shutil
@@ -29,13 +30,13 @@ def folder(tmp_path_factory):
     return folder
 
 
-def test_a_labelled_folder_gets_a_table_and_three_pictures(folder, tmp_path):
+def test_a_labelled_folder_gets_a_table_and_every_picture(folder, tmp_path):
     result = evaluate(folder, "--out", tmp_path)
     assert result.exit_code == 0, result.output
     header, row = (line.split() for line in result.stdout.splitlines()[:2])
     assert float(row[header.index("f1")]) > 50
     assert "recall at 99% precision is pupil" in result.stdout
-    for name in ("precision-recall", "reliability", "worst-cases"):
+    for name in ("precision-recall", "reliability", "det", "turned-away", "worst-cases"):
         assert cv2.imread(str(tmp_path / f"{name}.png")).std() > 10
 
 
@@ -45,7 +46,7 @@ def test_bare_images_get_only_a_contact_sheet_and_no_stale_plot(tmp_path):
     shutil.copy(tmp_path / "images" / "closed.png", tmp_path / "reliability.png")
     result = evaluate(tmp_path, "--json", "--out", tmp_path)
     assert result.exit_code == 0, result.output
-    assert json.loads(result.stdout).keys() == {"set", "images", "answered", "refusals"}
+    assert json.loads(result.stdout).keys() == {"set", "model", "images", "answered", "acceptable", "refusals"}
     assert [path.name for path in tmp_path.glob("*.png")] == ["worst-cases.png"]
     assert (tmp_path / "earlier-run-1/reliability.png").read_bytes() == (tmp_path / "images/closed.png").read_bytes()
 
@@ -81,6 +82,23 @@ def test_folders_of_the_same_name_stay_apart(bare, tmp_path):
     assert [(found["set"], found["images"]) for found in sets] == [(str(bare), 1), (str(other), 2)]
 
 
+def test_two_models_stand_side_by_side_and_each_image_has_a_row_for_each(folder, released_model, tmp_path):
+    models = "--model", released_model, "--model", "rendered"
+    old, new = map(json.loads, evaluate(folder, *models, "--json", "--no-plots", "--out", tmp_path).stdout.splitlines())
+    assert (old["model"], new["model"], old["f1"] != new["f1"]) == (str(released_model), "rendered", True)
+    with (tmp_path / "images.csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    assert [row["file"] for row in rows] == [str(path) for path in sorted((folder / "images").iterdir())] * 2
+    for figures, own in ((old, rows[:30]), (new, rows[30:])):
+        assert sum(float(row["f1"]) for row in own) / 30 == pytest.approx(figures["f1"], abs=0.01)
+
+
+def test_without_plots_or_a_folder_for_them_nothing_is_written(bare, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert "1 of 1 images lack a label" in evaluate(bare, "--no-plots").stderr
+    assert list(tmp_path.iterdir()) == [bare]
+
+
 def test_a_missing_model_is_named(folder, tmp_path):
     result = evaluate(folder, "--model", tmp_path / "absent.npz")
     assert result.exit_code == 1
@@ -97,10 +115,9 @@ def test_the_figures_agree_with_the_outside_scorer(folder, shared, segmenter):
             return None
         circles = ((circle.x, circle.y, circle.radius) for circle in (found.pupil, found.iris))
         lids = {name: lid and vars(lid) for name, lid in vars(found.eyelids).items()}
-        return scorer["Answer"](*circles, found.mask, found.region, lids)
+        return scorer["Answer"](*circles, found.mask, found.region, lids, found.quality.acceptable)
 
     theirs = scorer["score"](folder, answer)
-    del theirs["acceptable"]  # not a figure of ours
     ours = json.loads(evaluate(folder, "--json", "--no-plots").stdout)
     assert {"eer", "located", "f1_worst5", "region_f1"} <= theirs.keys()
     del theirs["eer"], theirs["d_prime"]  # from a plain matcher of its own

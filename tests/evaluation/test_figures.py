@@ -8,9 +8,10 @@ import pytest
 from irispbt.datasets.sample import Sample
 from irispbt.errors import NoIrisError
 from irispbt.evaluation.contact_sheet import worst_cases
-from irispbt.evaluation.curves import Curve, ReliabilityBin, reliability
+from irispbt.evaluation.curves import Curve, ReliabilityBin, det_curve, mask_errors_left, non_matches_left, reliability
 from irispbt.evaluation.figures import evaluate_samples
 from irispbt.evaluation.image_scores import score_image
+from irispbt.evaluation.recognition import Pairs
 from irispbt.evaluation.table import figures_table
 from irispbt.geometry import Circle, Eyelids, Parabola
 from irispbt.segmentation.result import Segmentation
@@ -114,7 +115,7 @@ def test_figures_that_the_labels_do_not_allow_are_absent():
 def test_wrong_answers_are_shown_first_and_right_refusals_never():
     pairs = (NO_IRIS, REFUSAL), (LABELLED, RIGHT), (LABELLED, REFUSAL), (NO_IRIS, RIGHT), (LABELLED, HALF)
     image_scores = [score_image(*pair) for pair in pairs]
-    assert worst_cases(image_scores) == image_scores[:0:-1]
+    assert worst_cases(image_scores) == [4, 3, 2, 1]
 
 
 def test_reliability_counts_only_answers_that_can_be_judged():
@@ -129,3 +130,18 @@ def test_reliability_counts_only_answers_that_can_be_judged():
 def test_recall_at_99_percent_precision():
     assert Curve(np.array([1, 0.98, 0.99, 0.7]), np.array([0.2, 0.5, 0.6, 1])).precise_recall == 0.6
     assert Curve(np.array([0.9]), np.array([1.0])).precise_recall == 0
+
+
+def test_the_det_curve_counts_the_mates_beyond_each_stranger():
+    distances = np.array([0.1, 0.2, 0.55, 0.65, 0.5, 0.6, 0.7])
+    false_matches, misses = det_curve(Pairs(np.zeros((2, 7), int), distances, np.arange(7) < 4))
+    assert (false_matches.tolist(), misses.tolist()) == (pytest.approx([1 / 3, 2 / 3, 1]), [0.5, 0.25, 0])
+
+
+def test_errors_fall_as_the_refused_and_then_the_doubtful_are_turned_away():
+    image_scores = [score_image(LABELLED, answer) for answer in (RIGHT, HALF, REFUSAL, RIGHT)]
+    shares, errors = mask_errors_left(image_scores)
+    assert np.interp([0, 0.25, 0.5], shares, errors) == pytest.approx([1 / 3, 1 / 9, 0])
+    pairs = Pairs(np.array([[0, 0, 0], [1, 2, 3]]), np.array([0.9, 1, 0.1]), np.ones(3, bool))
+    shares, errors = non_matches_left(image_scores, pairs)
+    assert np.interp([0, 0.25, 0.5], shares, errors) == pytest.approx([2 / 3, 1 / 2, 0])

@@ -1,7 +1,9 @@
+from itertools import combinations
+
 import pytest
 
 from irispbt import compare
-from irispbt.evaluation.recognition import can_match, distances, recognition
+from irispbt.evaluation.recognition import can_match, compare_pairs, recognition
 from irispbt.matching.template import EMPTY
 from tests.matching.eyes import rendered
 
@@ -29,8 +31,19 @@ def test_a_refusal_is_a_failed_match(templates):
     assert recognition([EMPTY] * 12, EYES).eer == 100
 
 
-def test_distances_are_those_of_compare(templates):
-    assert distances(templates).tolist() == [[compare(a, b).distance for b in templates] for a in templates]
+def test_every_pair_is_compared_once_as_compare_does(templates):
+    eyes = [0, 1, 2, 3] * 3
+    pairs = compare_pairs(templates, eyes)
+    found = sorted(zip(map(sorted, pairs.images.T.tolist()), pairs.are_mates, strict=True))
+    assert found == [([a, b], eyes[a] == eyes[b]) for a, b in combinations(range(12), 2)]
+    assert pairs.distances.tolist() == [compare(templates[a], templates[b]).distance for a, b in pairs.images.T]
+
+
+def test_past_the_limit_each_kind_of_pair_is_sampled(templates, monkeypatch):
+    monkeypatch.setattr("irispbt.evaluation.recognition.MOST_PAIRS", 20)
+    pairs = compare_pairs(templates, EYES)
+    assert (pairs.are_mates.sum(), len(pairs.distances)) == (12, 32)
+    assert [EYES[a] == EYES[b] for a, b in pairs.images.T] == pairs.are_mates.tolist()
 
 
 def test_matching_needs_ten_eyes_seen_three_times():

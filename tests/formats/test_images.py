@@ -151,7 +151,7 @@ def test_an_altered_file_gives_pixels_or_a_named_error(form, changes):
         data[position] = value
     try:
         grey = decode_image(bytes(data), max_pixels=100_000)
-    except (BadImageError, TooLargeError, UnsupportedFormatError):
+    except BadImageError, TooLargeError, UnsupportedFormatError:
         return
     assert (grey.dtype, grey.ndim) == (np.uint8, 2)
     assert 0 < grey.size <= 100_000

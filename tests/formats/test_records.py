@@ -154,7 +154,7 @@ def altered_records(draw):
 def test_any_bytes_give_pixels_or_a_named_error(record):
     try:
         decoded = [(image, image.decode(max_pixels=100_000)) for image in read_record(record)]
-    except (BadImageError, TooLargeError, UnsupportedFormatError):
+    except BadImageError, TooLargeError, UnsupportedFormatError:
         return
     assert decoded
     for image, grey in decoded:

@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from irispbt import compare
-from irispbt.batch import duplicates
+from irispbt.batch import tiles
 from irispbt.cli import main
 from irispbt.matching.template import EMPTY
 from irispbt.training.rendering import render_eye
@@ -64,8 +64,8 @@ def test_two_records_are_one_pair_and_a_record_is_not_its_own(images):
 
 @pytest.mark.parametrize(("rows", "screened_above"), [(512, 1000), (7, 1000), (7, 0), (1, 0)])
 def test_the_pairs_are_the_same_however_the_work_is_cut(rows, screened_above, monkeypatch):
-    monkeypatch.setattr(duplicates, "BLOCK_ROWS", rows)
-    monkeypatch.setattr(duplicates, "SCREENED_ABOVE", screened_above)
+    monkeypatch.setattr(tiles, "BLOCK_ROWS", rows)
+    monkeypatch.setattr(tiles, "SCREENED_ABOVE", screened_above)
     for n in range(15):
         write({f"in/{n:02}": stranger(n), f"in/{14 - n:02}b": again(stranger(n), 2 * n - 14)})
     match()
@@ -75,7 +75,7 @@ def test_the_pairs_are_the_same_however_the_work_is_cut(rows, screened_above, mo
 def test_names_stay_text_and_stay_paths():
     write({"=1+1": stranger(0), 'Zoë, "a"\r\n': stranger(0)})
     match(". --out pairs.csv")
-    assert list(pairs()) == [("./=1+1", 'Zoë, "a"\r\n')]
+    assert list(pairs()) == [("./=1+1", './Zoë, "a"\r\n')]
 
 
 def test_it_replaces_only_its_own_file_and_only_when_told():

@@ -24,6 +24,8 @@ def trained(tmp_path_factory):
     done = run("train", folder / "eyes", "--out", folder / "small.npz", "--preset", "tiny")
     assert done.exit_code == 0, done.output
     assert "used for every stage" in done.output
+    header, row = (line.split() for line in done.output.splitlines()[-2:])
+    assert (row[:2], float(row[header.index("f1")]) > 80) == (["eyes", "10"], True)
     return folder
 
 

@@ -1,119 +1,85 @@
-"""Which files a batch reads, and a name for each one's outputs that overwrites nothing."""
+"""What a batch will read, write and clear away."""
 
 import os
-from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
-from itertools import chain, count
 from pathlib import Path
+from typing import Literal
 
-from irispbt.batch.earlier_run import EarlierRun, existing_outputs, find_earlier_run
+from irispbt import ledger
+from irispbt.batch.earlier_run import EarlierRun, find_earlier_run, sole_writer
+from irispbt.batch.inputs import find_files, locator
+from irispbt.batch.naming import name_outputs
+from irispbt.batch.options import BatchOptions
+from irispbt.batch.resuming import NOTHING_DONE, check_same_inputs, find_progress
 from irispbt.datasets.layout import data_folder_of
 from irispbt.errors import DataError
-from irispbt.formats.listing import fold_name, list_files, real_path
-from irispbt.ledger import ASIDE
-from irispbt.outputs.table import FOLDERS, OUTPUTS
+from irispbt.formats.listing import walk_files
+from irispbt.outputs.table import FOLDERS
 
-_SUFFIXES = {"", *(output.suffix for output in OUTPUTS)}
-
-
-@dataclass(frozen=True)
-class InputFile:
-    path: Path
-    output_name: str
-    """In each output folder it owns the file of this name and, for a record of several images, the folder."""
+OnEarlierRun = Literal["refuse", "overwrite", "resume"]
 
 
 @dataclass(frozen=True)
 class BatchPlan:
-    inputs: list[InputFile]
+    files: list[str]
+    names: list[str]
+    """Of each file's outputs."""
     earlier_run: EarlierRun
 
 
-def plan_batch(paths: Sequence[Path], out: Path, overwrite: bool) -> BatchPlan:
+def plan_batch(paths: Sequence[Path], options: BatchOptions, on_earlier_run: OnEarlierRun = "refuse") -> BatchPlan:
     """Changes nothing on disk, so a run that is refused leaves the folder as it was."""
+    out = options.out
     for folder in FOLDERS.values():
         if data_folder := data_folder_of(out / folder, ("regions", "masks")):
             raise DataError(
                 f"{data_folder} is a data folder, where the outputs would pass for labels. Choose another --out."
             )
-    existing = existing_outputs(out)
-    earlier = find_earlier_run(out, existing, overwrite)
-    files = _find_inputs(paths, earlier)
+    progress = NOTHING_DONE
+    if ledgers := ledger.batch_ledgers(out):
+        with sole_writer(out):
+            if on_earlier_run == "refuse":
+                raise DataError(
+                    f"{ledgers[-1]} exists. Choose another folder, or pass --resume to go on with that run "
+                    "or --overwrite to replace it."
+                )
+            if on_earlier_run == "resume":
+                progress = find_progress(options)
+    earlier = find_earlier_run(out, progress)
+    files = find_files(paths, out, _written(earlier))
+    check_same_inputs(progress, files, out)
     if not earlier.has_checksums:
-        earlier.unverified |= _unlisted_outputs(files, existing - earlier.leaving, earlier)
+        earlier.adopt(_unlisted_outputs(files, earlier))
     _check_inputs_stay(files, earlier)
-    kept = [_within_its_folder(file, out) for file in existing - earlier.leaving]
-    return BatchPlan(_name_outputs(files, kept), earlier)
+    names = name_outputs(files, map(_within_its_folder, earlier.staying()), progress.inputs)
+    return BatchPlan([file for file in files if file not in progress.inputs], names, earlier)
 
 
-def _find_inputs(paths: Sequence[Path], earlier: EarlierRun) -> list[Path]:
-    set_aside = [file for aside in earlier.out.glob(f"{ASIDE}[0-9]*") for file in list_files(aside)]
-    return find_files(paths, earlier.out, [*earlier.leaving, *earlier.changed, *set_aside])
+def _written(earlier: EarlierRun) -> Iterator[str]:
+    yield from earlier.leaving()
+    yield from earlier.changed
+    yield from earlier.progress.outputs
+    for aside in earlier.out.glob(f"{ledger.ASIDE}[0-9]*"):
+        yield from (os.path.relpath(file, earlier.out) for file in walk_files(aside))
 
 
-def find_files(paths: Sequence[Path], out: Path, written: Collection[Path]) -> list[Path]:
-    """Each file once. A folder that holds `out` does not give those that were `written` there."""
-    real_folder = cache(real_path)
-
-    def locate(file: Path) -> Path:
-        """One spelling for each entry of a folder. A link to a file stays an entry of its own."""
-        return real_folder(file.parent) / file.name
-
-    out, outputs = real_path(out), {locate(file) for file in written}
-    inputs: dict[Path, Path] = {}
-    for path in paths:
-        holds_out = out.is_relative_to(real_path(path))
-        for file in list_files(path) if path.is_dir() else [path]:
-            place = locate(file)
-            if not (holds_out and place in outputs):
-                inputs.setdefault(place, file)
-    if not inputs:
-        raise DataError(f"There are no files in {', '.join(map(str, paths))}.")
-    return list(inputs.values())
-
-
-def _check_inputs_stay(files: list[Path], earlier: EarlierRun) -> None:
-    if leaving := {real_path(file) for file in earlier.leaving}:
+def _check_inputs_stay(files: list[str], earlier: EarlierRun) -> None:
+    locate = locator()
+    if leaving := {locate(os.path.join(earlier.out, name)) for name in earlier.leaving()}:
         for file in files:
-            if real_path(file) in leaving:
-                raise DataError(f"{file} is an input, and --overwrite would replace it. Choose another folder.")
+            if locate(file) in leaving or (os.path.islink(file) and os.path.realpath(file) in leaving):
+                raise DataError(f"{file} is an input, and this run would replace it. Choose another folder.")
 
 
-def _unlisted_outputs(files: list[Path], unlisted: set[Path], earlier: EarlierRun) -> set[Path]:
+def _unlisted_outputs(files: list[str], earlier: EarlierRun) -> set[str]:
     """Version 0.1.0 kept no journal, so when killed it left outputs for inputs that have no line."""
-    unfinished = [file for file in _name_outputs(files, ()) if str(file.path) not in earlier.finished_inputs]
-    names = {Path(file.output_name) for file in unfinished}
-    places = {file: _within_its_folder(file, earlier.out) for file in unlisted}
-    return {file for file, place in places.items() if place.parent in names or place.parent / place.stem in names}
+    named = zip(files, name_outputs(files, ()), strict=True)
+    listed = {line.get("file") for path in earlier.ledgers for line in ledger.read_lines(path)}
+    names = {name for file, name in named if file not in listed}
+    places = {file: _within_its_folder(file) for file in earlier.others}
+    return {file for file, place in places.items() if names & {os.path.dirname(place), os.path.splitext(place)[0]}}
 
 
-def _within_its_folder(output: Path, out: Path) -> Path:
-    return Path(*output.relative_to(out).parts[1:])
-
-
-def _name_outputs(files: list[Path], existing: Collection[Path]) -> list[InputFile]:
-    """Outputs mirror the inputs' folders. Names differ by more than case, which many file systems ignore."""
-    absolute = [Path(os.path.normpath(file.absolute())) for file in files]
-    root = Path(os.path.commonpath([file.parent for file in absolute]))
-    relative = [file.relative_to(root) for file in absolute]
-    taken = {fold_name(str(folder)) for file in (*relative, *existing) for folder in file.parents}
-    taken |= {fold_name(str(file)) for file in existing}
-    stems = Counter(fold_name(str(file.with_suffix(""))) for file in relative)
-    named = []
-    for file, path in zip(files, relative, strict=True):
-        names = _candidate_names(path, stem_is_unique=stems[fold_name(str(path.with_suffix("")))] == 1)
-        name = next(name for name in names if taken.isdisjoint(_claims(name)))
-        taken.update(_claims(name))
-        named.append(InputFile(file, Path(name).as_posix()))
-    return named
-
-
-def _candidate_names(path: Path, stem_is_unique: bool) -> Iterator[str]:
-    plain = [str(path.with_suffix(""))] if stem_is_unique else []
-    return chain(plain, [str(path)], (f"{path}-{number}" for number in count(2)))
-
-
-def _claims(name: str) -> list[str]:
-    return [fold_name(name + suffix) for suffix in _SUFFIXES]
+def _within_its_folder(output: str) -> str:
+    return output.partition("/")[2]

@@ -1,4 +1,4 @@
-"""One input file to its eyes, and their lines of results.jsonl. This runs in the worker processes."""
+"""One input file to its eyes, and their lines of results.jsonl. This runs in the workers."""
 
 import secrets
 from collections.abc import Iterator, Sequence
@@ -7,7 +7,6 @@ from pathlib import Path
 
 from irispbt.arrays import Colour
 from irispbt.batch.options import BatchOptions, load_segmenter
-from irispbt.batch.planning import InputFile
 from irispbt.batch.writing import problem_line, write_outputs
 from irispbt.best_frame import merit
 from irispbt.errors import IrisError
@@ -21,24 +20,30 @@ from irispbt.result import EyeResult
 from irispbt.segmenter import Segmenter
 
 
-def segment_file(file: InputFile, options: BatchOptions) -> list[Line] | Path:
+def segment_files(files: list[tuple[str, str]], options: BatchOptions) -> list[list[Line] | Path]:
+    """Each is a path, and the name for its outputs."""
+    load_segmenter(options.segmenter)  # a bad model is no file's fault
+    return [_segment_file(file, name, options) for file, name in files]
+
+
+def _segment_file(file: str, name: str, options: BatchOptions) -> list[Line] | Path:
     """A line for the file, or for each image of a record or each eye. A video's many lines are left in a file."""
-    about: Line = {"file": str(file.path)}
-    if is_video(file.path):
-        spool = options.out / JOURNALS / f"{secrets.token_hex(8)}.frames"
-        for line in _video_lines(file, options):
+    about, path = {"file": file}, options.working_folder / file
+    if is_video(path):
+        spool = options.working_folder / options.out / JOURNALS / f"{secrets.token_hex(8)}.frames"
+        for line in _video_lines(path, name, options):
             append_lines(spool, [about | line])
         return spool
     try:
-        eyes = _eyes_in(read_file(file.path), options)
+        eyes = _eyes_in(read_file(path), options)
     except Exception as error:  # whatever goes wrong with one file, the rest go on
         return [about | problem_line(error)]
-    return [about | line for line in _eye_lines(eyes, file.output_name, options)]
+    return [about | line for line in _eye_lines(eyes, name, options)]
 
 
 def _eyes_in(data: bytes, options: BatchOptions) -> list[tuple[Line, EyeResult]]:
     """Each with what its line says of it."""
-    segmenter = load_segmenter(options)
+    segmenter = load_segmenter(options.segmenter)
     images: Sequence[Source] = read_record(data) if is_record(data) else [data]
     if options.eyes:
         return [(_which_eye(eye), eye) for image in images for eye in _every_eye(image, segmenter)]
@@ -57,13 +62,13 @@ def _which_eye(eye: EyeResult) -> Line:
     return {"eye": eye.eye, "eye_is_guess": True} if eye.eye_is_guess else {"eye": eye.eye}
 
 
-def _video_lines(file: InputFile, options: BatchOptions) -> Iterator[Line]:
+def _video_lines(path: Path, name: str, options: BatchOptions) -> Iterator[Line]:
     best: dict[Side, tuple[Line, EyeResult]] = {}
     fault = None
     try:
-        for index, eyes in enumerate(_video_frames(file.path, options)):
+        for index, eyes in enumerate(_video_frames(path, options)):
             if not options.best:
-                yield from _eye_lines(eyes, f"{file.output_name}/{index:06d}", options)
+                yield from _eye_lines(eyes, f"{name}/{index:06d}", options)
             for about, eye in eyes if options.best else ():
                 key = "unknown" if eye.eye_is_guess else eye.eye
                 if key not in best or _rank(eye) > _rank(best[key][1]):
@@ -71,13 +76,13 @@ def _video_lines(file: InputFile, options: BatchOptions) -> Iterator[Line]:
     except Exception as error:
         fault = problem_line(error)
     answered = [entry for entry in best.values() if entry[1].result]
-    yield from _eye_lines(answered or list(best.values()), file.output_name, options)
+    yield from _eye_lines(answered or list(best.values()), name, options)
     if fault:
         yield fault
 
 
 def _video_frames(path: Path, options: BatchOptions) -> Iterator[list[tuple[Line, EyeResult]]]:
-    segmenter, frames = load_segmenter(options), read_frames(path, MAX_PIXELS)
+    segmenter, frames = load_segmenter(options.segmenter), read_frames(path, MAX_PIXELS)
     when: Line = {}
 
     def pictures() -> Iterator[Colour]:

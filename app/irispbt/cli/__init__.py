@@ -10,7 +10,7 @@ import click
 
 from irispbt.errors import IrisError
 
-_COMMANDS = ("serve", "segment", "match", "train", "evaluate", "render")
+_COMMANDS = ("serve", "segment", "match", "label", "adapt", "train", "evaluate", "render")
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 

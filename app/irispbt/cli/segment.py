@@ -11,6 +11,9 @@ from irispbt.formats.kinds import KINDS, RECORD_KINDS, Kind, RecordKind
 from irispbt.outputs.options import CONVENTIONS, Convention
 from irispbt.outputs.table import BATCH_INCLUDES
 from irispbt.quality.thresholds import PROFILES, THRESHOLD_NAMES, Profile, Thresholds
+lazy from irispbt.batch.options import BatchOptions, SegmenterSpec, load_segmenter
+lazy from irispbt.batch.planning import plan_batch
+lazy from irispbt.batch.running import run_batch
 
 _INTERRUPTED = 130  # as shells report Ctrl-C
 # Start-up makes over 100,000 lasting objects, which Python would search for garbage after every 700.
@@ -38,6 +41,11 @@ def _parse_thresholds(context: click.Context, option: click.Parameter, values: t
         return Thresholds(**chosen)
     except ValueError as error:
         raise click.BadParameter(str(error)) from None
+
+
+cluster_option = click.option(
+    "--cluster", metavar="ADDRESS", help="Use a Dask scheduler's workers, which must be able to reach the files."
+)
 
 
 @click.command()
@@ -75,6 +83,8 @@ def _parse_thresholds(context: click.Context, option: click.Parameter, values: t
 )
 @click.option("--model", type=click.Path(path_type=Path), help="A model file.  [default: the bundled one]")
 @click.option("--workers", type=click.IntRange(min=1), help="How many processes.  [default: one for each core]")
+@cluster_option
+@click.option("--resume", is_flag=True, help="Go on with a run in that folder that was stopped.")
 @click.option("--overwrite", is_flag=True, help="Replace an earlier run in that folder, less any file edited since.")
 def segment(
     paths: tuple[Path, ...],
@@ -90,23 +100,23 @@ def segment(
     thresholds: Thresholds,
     model: Path | None,
     workers: int | None,
+    cluster: str | None,
+    resume: bool,
     overwrite: bool,
 ) -> None:
-    """Segment images, videos and folders, to masks and results.jsonl."""
+    """Segment images, videos and folders, to masks, results.jsonl and results.csv."""
+    if resume and overwrite:
+        raise click.UsageError("Give --resume or --overwrite, and not both.")
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # read when numpy loads; the workers already fill every core
     usual_thresholds = gc.get_threshold()
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
-    from irispbt.batch.options import BatchOptions, load_segmenter
-    from irispbt.batch.planning import plan_batch
-    from irispbt.batch.running import run_batch
-
-    options = BatchOptions(
-        out, model, thresholds, kind, include, convention, profile, record_kind, max_bytes, eyes, best
-    )
-    load_segmenter(options)  # a bad model must stop the run before an earlier one's files are removed
+    spec = SegmenterSpec.of(model, profile, thresholds)
+    options = BatchOptions(out, spec, kind, include, convention, record_kind, max_bytes, eyes, best)
+    load_segmenter(spec)  # a bad model must stop the run before an earlier one's files are removed
     gc.freeze()  # else each worker, and the exit, would walk all of numba's objects again
     gc.set_threshold(*usual_thresholds)
-    summary = run_batch(plan_batch(paths, out, overwrite), options, workers or available_cpus())
+    plan = plan_batch(paths, options, "resume" if resume else "overwrite" if overwrite else "refuse")
+    summary = run_batch(plan, options, workers or available_cpus(), cluster)
     click.echo(summary)
     if summary.unfinished:
         raise SystemExit(_INTERRUPTED)

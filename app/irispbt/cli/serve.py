@@ -4,6 +4,9 @@ import os
 
 import click
 
+lazy from irispbt.service.server import run
+lazy from irispbt.service.settings import read_settings
+
 
 @click.command()
 @click.option("--host", help="The address to listen on.  [default: IRISPBT_HOST, or 127.0.0.1]")
@@ -15,9 +18,5 @@ def serve(host: str | None, port: int | None) -> None:
     """
     # Each request has one thread. BLAS would start one per core, and reads this only as numpy is imported.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
-
-    from irispbt.service.server import run
-    from irispbt.service.settings import read_settings
-
     given = {"host": host, "port": port}
     run(read_settings(**{name: value for name, value in given.items() if value is not None}))

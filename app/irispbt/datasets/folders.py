@@ -1,50 +1,61 @@
-"""Data folders to samples. Everything is checked here, so that no fault surfaces minutes into training."""
+"""Data folders, and trees of images and labels, to lists of what is in them."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from irispbt import ledger
-from irispbt.arrays import Grey, Mask
-from irispbt.cpus import available_cpus
-from irispbt.datasets.label_images import decode_label
+from irispbt.datasets import annotations
+from irispbt.datasets.entries import DataSet, Entry, load_all
+from irispbt.datasets.label_images import IrisValue
 from irispbt.datasets.labels_csv import Row, read_labels_csv
+from irispbt.datasets.name_patterns import named_rows
+from irispbt.datasets.names import Files, NameIndex, files_by_name
 from irispbt.datasets.sample import Sample
-from irispbt.errors import DataError, IrisError
-from irispbt.formats.captures import read_capture, read_file
-from irispbt.formats.listing import fold_name, list_files, real_path
+from irispbt.datasets.trees import match_tree
+from irispbt.errors import DataError
+
+_NOT_PICTURES = {".txt", ".md", ".pdf", ".doc", ".docx", ".htm", ".html", ".csv", ".json", ".xml", ".zip", ".rar"}
+"""What comes with a download."""
 
 
 @dataclass(frozen=True)
-class _Entry:
-    """An image's files, found but not yet decoded."""
+class DataChoice:
+    """What a command was told to read, and how."""
 
-    source: str
-    name: PurePosixPath
-    image: Path
-    row: Row
-    region: Path | None
-    mask: Path | None
+    folders: Sequence[Path] = ()
+    images: Path | None = None
+    """A tree of any layout, as are the next two."""
+    regions: Path | None = None
+    masks: Path | None = None
+    iris_value: IrisValue | None = None
+    names: str | None = None
 
 
 def read_folders(paths: Sequence[Path]) -> list[Sample]:
     """Every image of the folders, in order of folder and name. Raises DataError, naming the file or row at fault."""
-    try:
-        entries = [entry for source, path in name_sources(paths).items() for entry in _list_folder(path, source)]
-    except OSError as error:
-        raise DataError(f"{error.filename}: {error.strerror}.") from None
-    with ThreadPoolExecutor(available_cpus()) as pool:
-        return list(pool.map(_load, entries))
+    return load_all([entry for found in list_data(DataChoice(paths)).values() for entry in found.entries])
+
+
+def list_data(choice: DataChoice) -> dict[str, DataSet]:
+    """By source. No image is decoded."""
+    sets = {}
+    with _naming_the_file():
+        for source, path in name_sources([*choice.folders, *filter(None, [choice.images])]).items():
+            found = _list_tree(choice, path, source) if path == choice.images else _list_folder(path, source)
+            rows = {entry.image: entry.row for entry in found.entries}
+            named = zip(found.entries, named_rows(rows, choice.names) if choice.names else rows.values(), strict=True)
+            entries = [replace(entry, row=row, iris_value=choice.iris_value) for entry, row in named]
+            sets[source] = replace(found, entries=entries)
+    return sets
 
 
 def name_sources(paths: Sequence[Path]) -> dict[str, Path]:
     """Each folder once, under its name and as many of its parents' as tell it from the others."""
     spellings: dict[Path, Path] = {}
     for path in map(Path, paths):
-        spellings.setdefault(real_path(path), path)
+        spellings.setdefault(path.resolve(), path)
 
     def name(folder: Path) -> str:
         endings = (Path(*folder.parts[-depth:]) for depth in range(1, len(folder.parts) + 1))
@@ -56,18 +67,74 @@ def name_sources(paths: Sequence[Path]) -> dict[str, Path]:
     return {name(folder): path for folder, path in spellings.items()}
 
 
-def _list_folder(folder: Path, source: str) -> list[_Entry]:
-    parts = {path.name.casefold(): path for path in sorted(folder.iterdir())}
-    images = _files_by_name(parts["images"]) if "images" in parts else {}
+def folder_parts(folder: Path) -> dict[str, Path]:
+    """By their names in lower case."""
+    return {path.name.casefold(): path for path in sorted(folder.iterdir())}
+
+
+def _list_folder(folder: Path, source: str) -> DataSet:
+    parts = folder_parts(folder)
+    images = files_by_name(parts["images"]) if "images" in parts else {}
     if not images:
         raise DataError(f"{folder}: no images. A data folder keeps them in images/.")
     rows = _match_rows(read_labels_csv(parts["labels.csv"]), images) if "labels.csv" in parts else {}
     rows = {name: rows.get(name, Row()) for name in images}
-    regions, masks = (
-        _match_labels(parts[kind], images, rows) if kind in parts else {} for kind in ("regions", "masks")
-    )
+    found = [files_by_name(parts[kind]) if kind in parts else {} for kind in ("regions", "masks")]
+    regions, masks = (_match_labels(labels, images) for labels in found)
     _refuse_predictions(folder, {*regions.values(), *masks.values()})
-    return [_Entry(source, name, path, rows[name], regions.get(name), masks.get(name)) for name, path in images.items()]
+    eyes = [name for name, row in rows.items() if row.has_iris]
+    remarks = _check_strays(found[0], regions, eyes) + _check_strays(found[1], masks, eyes)
+    drawn, more = (
+        annotations.read_annotations(parts[annotations.FOLDER], images) if annotations.FOLDER in parts else ({}, [])
+    )
+    entries = []
+    for name, path in images.items():
+        entry = Entry(source, str(name), path, rows[name], regions.get(name), masks.get(name))
+        if (outlines := drawn.get(name)) and not (entry.region or entry.mask):
+            is_closed = "no_iris" in outlines.markers
+            entry = (
+                replace(entry, row=replace(entry.row, has_iris=False)) if is_closed else replace(entry, region=outlines)
+            )
+        entries.append(entry)
+    return DataSet(folder, entries, remarks + more)
+
+
+def _list_tree(choice: DataChoice, folder: Path, source: str) -> DataSet:
+    trees = [choice.regions, choice.masks]
+    inner = [tree.resolve() for tree in trees if tree and tree.resolve().is_relative_to(folder.resolve())]
+    images = {
+        name: path
+        for name, path in _pictures(folder).items()
+        if not any(path.resolve().is_relative_to(tree) for tree in inner)
+    }
+    if not images:
+        raise DataError(f"{folder}: no images. Keep them and their labels in two folders.")
+    labels, remarks = list[Files](), []
+    for tree in trees:
+        found = _pictures(tree) if tree else {}
+        if tree and not found:
+            raise DataError(f"{tree}: no labels.")
+        labels.append(match_tree(found, images) if found else {})
+        remarks += _check_strays(found, labels[-1], list(images))
+        for above in tree.resolve().parents if tree else ():
+            _refuse_predictions(above, set(map(Path.resolve, found.values())))
+    entries = [
+        Entry(source, str(name), path, Row(), labels[0].get(name), labels[1].get(name)) for name, path in images.items()
+    ]
+    return DataSet(folder, entries, remarks)
+
+
+def _pictures(tree: Path) -> Files:
+    return {name: path for name, path in files_by_name(tree).items() if name.suffix.casefold() not in _NOT_PICTURES}
+
+
+def _check_strays(labels: Files, matched: Files, eyes: list[PurePosixPath]) -> list[str]:
+    """Where every eye has its label, one to spare is no misspelt name."""
+    if not (strays := set(labels.values()) - set(matched.values())):
+        return []
+    if all(name in matched for name in eyes):
+        return [f"{len(strays)} labels fit no image and are passed over, such as {min(strays)}."]
+    raise DataError(f"{min(strays)} is the label of no image. Rename it or remove it.")
 
 
 def _refuse_predictions(folder: Path, labels: set[Path]) -> None:
@@ -76,7 +143,7 @@ def _refuse_predictions(folder: Path, labels: set[Path]) -> None:
         written: dict[Path, str | None] = {}
         with suppress(DataError):  # some other program's results
             for line in ledger.read_lines(path):
-                written |= ledger.listed_files(line, folder)
+                written |= {folder / name: sha256 for name, sha256 in ledger.listed_files(line)}
         for label in sorted(labels & written.keys()):
             if written[label] is None or ledger.is_as_written(label, written[label]):
                 raise DataError(
@@ -85,52 +152,20 @@ def _refuse_predictions(folder: Path, labels: set[Path]) -> None:
                 )
 
 
-def _files_by_name(folder: Path) -> dict[PurePosixPath, Path]:
-    return {PurePosixPath(path.relative_to(folder).as_posix()): path for path in list_files(folder)}
-
-
-class _NameIndex:
-    """Finds files by name: spelt exactly if any is, else in any letter case, else without the extension."""
-
-    def __init__(self, names: Iterable[PurePosixPath]) -> None:
-        self._exact: dict[str, list[PurePosixPath]] = defaultdict(list)
-        self._folded: dict[str, list[PurePosixPath]] = defaultdict(list)
-        for name in names:
-            for spelling in {str(name), str(name.with_suffix(""))}:
-                self._exact[spelling].append(name)
-                self._folded[fold_name(spelling)].append(name)
-
-    def find(self, name: str) -> list[PurePosixPath]:
-        return self._exact.get(name) or self._folded.get(fold_name(name), [])
-
-
-def _match_rows(rows: list[Row], images: dict[PurePosixPath, Path]) -> dict[PurePosixPath, Row]:
-    index = _NameIndex(images)
+def _match_rows(rows: list[Row], images: Files) -> dict[PurePosixPath, Row]:
+    index = NameIndex(images)
     matched: dict[PurePosixPath, Row] = {}
     for row in rows:
-        spelling = row.image.replace("\\", "/")
-        names = index.find(spelling) or index.find(spelling.removeprefix("images/"))
-        if not names:
-            raise DataError(f"{row.place}: images/ has no file named {row.image!r}.")
-        if len(names) > 1:
-            raise DataError(f"{row.place}: {row.image} could be {names[0]} or {names[1]}. Give the exact name.")
-        if earlier := matched.get(names[0]):
+        if (earlier := matched.setdefault(index.image(row.image, row.place), row)) is not row:
             raise DataError(f"{row.place}: {row.image} is listed already, at {earlier.place}.")
-        matched[names[0]] = row
     return matched
 
 
-def _match_labels(
-    folder: Path, images: dict[PurePosixPath, Path], rows: dict[PurePosixPath, Row]
-) -> dict[PurePosixPath, Path]:
-    labels = _files_by_name(folder)
-    index = _NameIndex(labels)
+def _match_labels(labels: Files, images: Files) -> Files:
+    index = NameIndex(labels)
     owners: dict[Path, PurePosixPath] = {}
     for name, image in images.items():
-        found = index.find(str(name.with_suffix(""))) or index.find(str(name))
-        if not found:
-            if rows[name].has_iris:
-                raise DataError(f"{folder / name.with_suffix('.png')} is missing: it is the label of {image}.")
+        if not (found := index.find(str(name.with_suffix(""))) or index.find(str(name))):
             continue
         label = labels[found[0]]
         if len(found) > 1:
@@ -141,50 +176,9 @@ def _match_labels(
     return {name: label for label, name in owners.items()}
 
 
-def _load(entry: _Entry) -> Sample:
-    row = entry.row
-    with _blaming(entry.image):
-        capture = read_capture(entry.image)
-    grey = capture.grey
-    height, width = grey.shape
-    for circle in filter(None, (row.pupil, row.iris)):
-        if not (
-            -circle.radius < circle.x < width + circle.radius and -circle.radius < circle.y < height + circle.radius
-        ):
-            raise DataError(f"{row.place}: a circle lies outside {entry.image}, which is {width}×{height}.")
-    return Sample(
-        name=str(entry.image),
-        source=entry.source,
-        subject=row.subject or str(entry.name),
-        grey=grey,
-        eye=row.eye,
-        has_iris=row.has_iris,
-        region=_load_label(entry.region, grey, row) if entry.region else None,
-        mask=_load_label(entry.mask, grey, row) if entry.mask else None,
-        pupil=row.pupil,
-        iris=row.iris,
-        colour=capture.colour,
-    )
-
-
-def _load_label(path: Path, grey: Grey, row: Row) -> Mask | None:
-    with _blaming(path):
-        label = decode_label(read_file(path))
-        if label.shape != grey.shape:
-            sizes = ("{1}×{0}".format(*array.shape) for array in (label, grey))
-            raise DataError("the label is {}, but its image is {}.".format(*sizes))
-        if row.has_iris and not label.any():
-            raise DataError(
-                "the label is empty. If the image has no iris, write none in the iris column of labels.csv."
-            )
-        if not row.has_iris and label.any():
-            raise DataError(f"the label marks an iris, but {row.place} says that there is none.")
-    return label if row.has_iris else None
-
-
 @contextmanager
-def _blaming(path: Path) -> Iterator[None]:
+def _naming_the_file() -> Iterator[None]:
     try:
         yield
-    except IrisError as error:
-        raise DataError(f"{path}: {error}") from None
+    except OSError as error:
+        raise DataError(f"{error.filename}: {error.strerror}.") from None

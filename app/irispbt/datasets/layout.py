@@ -3,12 +3,10 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from irispbt.formats.listing import real_path
-
 
 def data_folder_of(path: Path, parts: Collection[str]) -> Path | None:
     """The data folder in which `path` is one of these parts, or would be once it is made."""
-    for spelling in (real_path(path.parent) / path.name, real_path(path)):
+    for spelling in (path.parent.resolve() / path.name, path.resolve()):
         if spelling.name.casefold() in parts and any(spelling.parent.glob("[Ii][Mm][Aa][Gg][Ee][Ss]/")):
             return spelling.parent
     return None

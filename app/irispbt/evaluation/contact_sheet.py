@@ -1,12 +1,13 @@
 """The worst cases on one picture."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import cv2
 import numpy as np
 
 from irispbt.arrays import Grey
+from irispbt.datasets.sample import Sample
 from irispbt.errors import NoIrisError
 from irispbt.evaluation.figures import Segment, ask
 from irispbt.evaluation.image_scores import ImageScore
@@ -17,26 +18,26 @@ _WIDTH, _HEIGHT, _LINE = 320, 240, 18  # pixels
 _LABEL_COLOUR = (255, 0, 255)
 
 
-def worst_cases(image_scores: Sequence[ImageScore]) -> list[ImageScore]:
-    """Wrong answers, then refused eyes, then the lowest F1; without a label, the lowest confidence."""
+def worst_cases(image_scores: Sequence[ImageScore]) -> list[int]:
+    """The places of wrong answers, then refused eyes, then the lowest F1; without a label, the lowest confidence."""
 
-    def merit(scored: ImageScore) -> tuple[bool, bool, float]:
-        wrong = scored.wrong or not scored.sample.has_iris
+    def merit(place: int) -> tuple[bool, bool, float]:
+        scored = image_scores[place]
+        wrong = scored.wrong or not scored.has_iris
         return not wrong, scored.refusal is None, (scored.confidence or 0) if scored.f1 is None else scored.f1
 
-    rightly_refused = {scored for scored in image_scores if scored.refusal and not scored.sample.has_iris}
-    return sorted((scored for scored in image_scores if scored not in rightly_refused), key=merit)[:_MOST_CASES]
+    places = (place for place, scored in enumerate(image_scores) if scored.has_iris or not scored.refusal)
+    return sorted(places, key=merit)[:_MOST_CASES]
 
 
-def contact_sheet(cases: Sequence[ImageScore], segment: Segment) -> Grey:
+def contact_sheet(cases: Iterable[tuple[Sample, ImageScore]], segment: Segment) -> Grey:
     """An RGB picture of at least one case: each answer, with its label outlined in magenta."""
-    tiles = [_tile(scored, segment) for scored in cases]
+    tiles = [_tile(sample, scored, segment) for sample, scored in cases]
     tiles += [np.zeros_like(tiles[0])] * (-len(tiles) % _COLUMNS)
     return np.vstack([np.hstack(tiles[start : start + _COLUMNS]) for start in range(0, len(tiles), _COLUMNS)])
 
 
-def _tile(scored: ImageScore, segment: Segment) -> Grey:
-    sample = scored.sample
+def _tile(sample: Sample, scored: ImageScore, segment: Segment) -> Grey:
     answer = ask(segment, sample.grey, sample.colour)
     picture = np.dstack([sample.grey] * 3) if isinstance(answer, NoIrisError) else draw_overlay(sample.grey, answer)
     scale = min(_WIDTH / picture.shape[1], _HEIGHT / picture.shape[0])
@@ -60,7 +61,7 @@ def _caption(scored: ImageScore) -> str:
     parts = [f"confidence {scored.confidence:.2f}"]
     if scored.f1 is not None:
         parts.append(f"F1 {100 * scored.f1:.1f}")
-    if scored.wrong or not scored.sample.has_iris:
+    if scored.wrong or not scored.has_iris:
         parts.append("WRONG")
     elif scored.located is False:
         parts.append("not located")

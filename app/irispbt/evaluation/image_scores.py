@@ -18,7 +18,7 @@ Outcome = Segmentation | NoIrisError
 class ImageScore:
     """Shares run from 0 to 1, and are None where the labels do not allow them. A refusal scores as an empty mask."""
 
-    sample: Sample
+    has_iris: bool
     refusal: Reason | None
     confidence: float | None
     f1: float | None
@@ -30,6 +30,8 @@ class ImageScore:
     located: bool | None
     iris_located: bool | None
     wrong: bool | None
+    score: float | None = None
+    acceptable: bool | None = None
 
 
 def score_image(sample: Sample, answer: Outcome) -> ImageScore:
@@ -50,7 +52,9 @@ def score_image(sample: Sample, answer: Outcome) -> ImageScore:
             wrong = bool(wrong) or (found is not None and f1 < WRONG_F1)
 
     confidence = found.confidence if found else None
-    return ImageScore(sample, refusal, confidence, f1, e1, region_f1, geometry_f1, located, iris_located, wrong)
+    return ImageScore(
+        sample.has_iris, refusal, confidence, f1, e1, region_f1, geometry_f1, located, iris_located, wrong
+    )
 
 
 def geometric_region(found: Segmentation) -> Mask:

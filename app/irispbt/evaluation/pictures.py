@@ -1,62 +1,55 @@
-"""Writes the pictures of an evaluation."""
+"""Each picture that the labels allow."""
 
-import os
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from irispbt import ledger
+from irispbt.datasets.entries import Entry, evenly_spread
+from irispbt.evaluation import plots
 from irispbt.evaluation.contact_sheet import contact_sheet, worst_cases
-from irispbt.evaluation.curves import Curve, reliability
-from irispbt.evaluation.image_scores import ImageScore
-from irispbt.evaluation.plots import plot_precision_recall, plot_reliability
+from irispbt.evaluation.curves import Curve, det_curve, mask_errors_left, non_matches_left, reliability
+from irispbt.evaluation.figures import segmenting
+from irispbt.evaluation.runs import Run
 from irispbt.formats.images import encode_png
-from irispbt.model.forests import Model
-from irispbt.segmentation.pipeline import segment
 from irispbt.training.edge_scores import edge_scores
 from irispbt.training.precision import PRECISION, precision_recall
 
-_LEDGER = ".pictures.jsonl"
+_MOST_FOR_EDGES = 2_000  # images; each has some thousands of candidate points
 
 
-def write_pictures(image_scores: Sequence[ImageScore], model: Model, folder: Path) -> list[str]:
-    """Writes each picture that the labels allow, and returns a line about each."""
-    paths = [folder / f"{name}.png" for name in ("precision-recall", "reliability", "worst-cases")]
-    lines = _clear_earlier(paths, folder) + _draw(image_scores, model, *paths)
-    written = [path for path in paths if path.exists()]
-    checksums = {path.stem: ledger.checksum(path.read_bytes()) for path in written}
-    ledger.append_lines(
-        folder / _LEDGER, [{"outputs": {path.stem: path.name for path in written}, "sha256": checksums}]
-    )
-    return lines
-
-
-def _clear_earlier(paths: list[Path], folder: Path) -> list[str]:
-    """One left in place would pass for this run's. Only those that are as we wrote them are deleted."""
-    if (folder / _LEDGER).exists():
-        for line in ledger.read_lines(folder / _LEDGER):
-            for path, sha256 in ledger.listed_files(line, folder).items():
-                if path in paths and ledger.is_as_written(path, sha256):
-                    path.unlink()
-        (folder / _LEDGER).unlink()
-    if others := [path for path in paths if os.path.lexists(path)]:
-        return [f"{ledger.move_aside(others, folder)}: moved here, {', '.join(path.name for path in others)}"]
-    return []
-
-
-def _draw(image_scores: Sequence[ImageScore], model: Model, edges: Path, calibration: Path, sheet: Path) -> list[str]:
-    lines = []
-    scored = edge_scores([scored.sample for scored in image_scores], model)
+def draw_pictures(
+    runs: Sequence[Run], edges: Path, calibration: Path, det: Path, turned_away: Path, sheet: Path
+) -> Iterator[str]:
+    """Yields a line about each. Those that can show only one model are of the last."""
+    model = runs[-1].model
+    entries = [entry for run in runs if run.model is model for entry in run.data.entries]
+    image_scores = [scored for run in runs if run.model is model for scored in run.evaluation.image_scores]
+    drawn = evenly_spread([entry for entry in entries if entry.region or entry.mask], _MOST_FOR_EDGES)
+    scored = edge_scores(map(Entry.load, drawn), model)
     if curves := {
         tree: Curve(*precision_recall(scores, truth)[1:]) for tree, (scores, truth) in scored.items() if truth.any()
     }:
-        plot_precision_recall(curves, edges)
+        plots.plot_precision_recall(curves, edges)
         recalls = ", ".join(f"{tree} {curve.precise_recall:.1%}" for tree, curve in curves.items())
-        lines.append(f"{edges}: recall at {PRECISION:.0%} precision is {recalls}")
+        yield f"{edges}: recall at {PRECISION:.0%} precision is {recalls}"
     if bins := reliability(image_scores):
-        plot_reliability(bins, calibration)
-        lines.append(f"{calibration}: {sum(group.answers for group in bins)} answers")
-    if cases := worst_cases(image_scores):
-        sheet.write_bytes(encode_png(contact_sheet(cases, partial(segment, model=model))))
-        lines.append(f"{sheet}: the worst {len(cases)} images")
-    return lines
+        plots.plot_reliability(bins, calibration)
+        yield f"{calibration}: {sum(group.answers for group in bins)} answers"
+    yield from _draw_errors(runs, det, turned_away)
+    if places := worst_cases(image_scores):
+        cases = ((entries[place].load(), image_scores[place]) for place in places)
+        sheet.write_bytes(encode_png(contact_sheet(cases, segmenting(model))))
+        yield f"{sheet}: the worst {len(places)} images"
+
+
+def _draw_errors(runs: Sequence[Run], det: Path, turned_away: Path) -> Iterator[str]:
+    matched = {run.name: (run.evaluation.image_scores, run.evaluation.pairs) for run in runs if run.evaluation.pairs}
+    if matched:
+        plots.plot_det({name: det_curve(pairs) for name, (_, pairs) in matched.items()}, det)
+        yield f"{det}: false non-matches against false matches"
+    panels = {
+        "False non-matches, %": {name: non_matches_left(*found) for name, found in matched.items()},
+        "100 − F1": {run.name: line for run in runs if (line := mask_errors_left(run.evaluation.image_scores))},
+    }
+    if panels := {error: curves for error, curves in panels.items() if curves}:
+        plots.plot_turned_away(panels, turned_away)
+        yield f"{turned_away}: error against the share turned away"

@@ -1,12 +1,13 @@
-"""The precision-recall and reliability plots."""
+"""The plots."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from irispbt.evaluation.curves import Curve, ReliabilityBin
+from irispbt.evaluation.curves import Curve, Line, ReliabilityBin
 from irispbt.model.names import EdgeStage
 from irispbt.training.precision import PRECISION
 
@@ -39,3 +40,27 @@ def plot_reliability(bins: Sequence[ReliabilityBin], path: Path) -> None:
     counts.bar(confidence, [group.answers for group in bins], width=0.015, log=True)
     counts.set(xlabel="Confidence", ylabel="Answers", xlim=(-0.03, 1.03), ylim=(0.5, None))
     figure.savefig(path, dpi=120)
+
+
+def plot_det(curves: Mapping[str, Line], path: Path) -> None:
+    figure = Figure(figsize=(6.4, 4.8), layout="constrained")
+    axes = figure.add_subplot(title="DET", xlabel="False matches, %", ylabel="False non-matches, %", xscale="log")
+    axes.set_yscale("symlog", linthresh=0.1)  # so that none at all can be drawn
+    _draw_lines(axes, curves)
+    figure.savefig(path, dpi=120)
+
+
+def plot_turned_away(panels: Mapping[str, Mapping[str, Line]], path: Path) -> None:
+    """A panel for each kind of error."""
+    figure = Figure(figsize=(5.6 * len(panels), 4.4), layout="constrained")
+    for place, (error, curves) in enumerate(panels.items(), 1):
+        _draw_lines(figure.add_subplot(1, len(panels), place, xlabel="Images turned away, %", ylabel=error), curves)
+    figure.savefig(path, dpi=120)
+
+
+def _draw_lines(axes: Axes, curves: Mapping[str, Line]) -> None:
+    lines = [axes.plot(100 * x, 100 * y)[0] for x, y in curves.values()]
+    for text in axes.legend(lines, list(curves), fontsize="small").get_texts():
+        text.set_parse_math(False)  # a folder's name may hold a dollar sign
+    axes.set_ylim(bottom=0)
+    axes.grid(alpha=0.3)

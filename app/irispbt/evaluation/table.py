@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from irispbt.evaluation.figures import Evaluation
 
-_COLUMNS = "images answered located iris_located wrong f1 f1_worst5 region_f1 geometry_f1 e1 eer d_prime"
+_COLUMNS = "images answered acceptable located iris_located wrong f1 f1_worst5 region_f1 geometry_f1 e1 eer d_prime"
 
 
 def figures_table(evaluations: Mapping[str, Evaluation]) -> str:
@@ -16,7 +16,7 @@ def figures_table(evaluations: Mapping[str, Evaluation]) -> str:
         rows.append([folder, *(_cell(found.figures.get(name)) for name in columns), refusals or "none"])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join(
-        "  ".join([folder.ljust(widths[0]), *map(str.rjust, cells, widths[1:]), refusals])
+        "  ".join([folder.ljust(widths[0]), *map(str.rjust, cells, widths[1:], strict=True), refusals])
         for folder, *cells, refusals in rows
     )
 

@@ -8,13 +8,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from irispbt.formats.listing import real_path
-
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A draft that takes the file's place once complete. A new file is its owner's alone; an old one keeps its mode."""
-    target = real_path(path)  # so that a link stays a link
+    target = path.resolve()  # so that a link stays a link
     try:
         descriptor, draft = tempfile.mkstemp(".part", ".", target.parent)
     except OSError as error:

@@ -2,15 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeVar
 
 from irispbt.errors import BadImageError, IrisError, TooLargeError, UnsupportedFormatError
 from irispbt.formats.decoders import bmp, heif, jpeg, jpeg2000, netpbm, png, tiff, webp
 from irispbt.formats.image_file import ImageFile, UnreadVariantError, check_size, damaged
 from irispbt.formats.limits import MAX_PIXELS, MAX_SIDE
 from irispbt.formats.pixels import Samples
-
-T = TypeVar("T")
 
 # Each format's signatures, and its reader.
 _FORMATS: dict[str, tuple[tuple[bytes, ...], Callable[[bytes], ImageFile]]] = {
@@ -77,13 +74,13 @@ def _identify(data: bytes) -> str:
     raise UnsupportedFormatError(f"The format is not one that is read. {_ADVICE}")
 
 
-def _with_named_errors(name: str, read: Callable[[], T]) -> T:
-    """Not a generator's context manager: from Python 3.12 that leaves a cycle, which keeps the file in memory."""
+def _with_named_errors[T](name: str, read: Callable[[], T]) -> T:
+    """Not a generator's context manager: that leaves a cycle, which keeps the file in memory."""
     try:
         return read()
     except UnreadVariantError as variant:
         raise UnsupportedFormatError(f"{name} with {variant} is not read. {_ADVICE}") from None
-    except (IrisError, ImportError, MemoryError):
+    except IrisError, ImportError, MemoryError:
         raise
     # Decoders raise a dozen kinds of error on damaged files, and their text can quote the file.
     except Exception:

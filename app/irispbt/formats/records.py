@@ -196,7 +196,7 @@ def _image(
         try:
             header = read_header(data, max_pixels=2**64)
             size, load = (header.width, header.height), header.load
-        except (BadImageError, UnsupportedFormatError, TooLargeError):
+        except BadImageError, UnsupportedFormatError, TooLargeError:
             pass  # Raised again by `decode`, so that one bad image does not lose the other eye.
     return RecordImage(_EYES.get(eye, "unknown"), _KINDS.get(kind), *size, data, channels, depth, properties, load=load)
 

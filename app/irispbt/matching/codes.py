@@ -37,7 +37,7 @@ class Codes:
     def __len__(self) -> int:
         return len(self.full)
 
-    def __getitem__(self, rows: slice | Mask) -> "Codes":
+    def __getitem__(self, rows: slice | Mask) -> Codes:
         return Codes(*(array[rows] for array in self.arrays()))
 
     def arrays(self) -> Iterator[NDArray[Any]]:
@@ -47,11 +47,11 @@ class Codes:
         code = read_template(template)
         self.full[row], self.short[row], self.redundancy[row] = code, screening.short_code(code), redundancy(code)
 
-    def screen(self, others: "Codes") -> Scores:
+    def screen(self, others: Codes) -> Scores:
         """The screening mark of each of these with each of the others."""
         return screening.screen(_read_only(self.full), _read_only(others.short))
 
-    def compare(self, rows: Indices, others: "Codes", other_rows: Indices) -> tuple[Floats, Floats]:
+    def compare(self, rows: Indices, others: Codes, other_rows: Indices) -> tuple[Floats, Floats]:
         """The distance and the rotation from rows[i] of these to other_rows[i] of the others, for each i."""
         agreements, rolls = align_pairs(
             _read_only(self.full), np.ascontiguousarray(rows), _read_only(others.full), np.ascontiguousarray(other_rows)

@@ -205,6 +205,8 @@ class Search(_Part):
     """Of the ellipses that are tried where a circle fits badly, as (a² − b²) / (a² + b²). With 0, none is."""
     highest_lower_lid: Annotated[float, Field(ge=0, le=1)]
     """Iris radii below the centre."""
+    trims_padding: bool = True
+    """Whether black lines along the image's edges are cut off first."""
 
 
 @dataclass(frozen=True, eq=False)

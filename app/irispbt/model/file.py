@@ -26,6 +26,7 @@ from irispbt.pbt.tree import Tree
 FORMAT = 3
 BUNDLED_MODEL = Path(str(files("irispbt.models"))) / "iris.npz"
 RENDERED_MODEL = BUNDLED_MODEL.with_name("rendered.npz")
+_BY_NAME = {"default": BUNDLED_MODEL, "rendered": RENDERED_MODEL}
 _ARRAYS = [field.name for field in fields(Tree) if field.name != "carries_margin"]
 _SCORE_ARRAYS = [field.name for field in fields(ScoreTree) if field.name != "inputs"]
 _DESCRIPTION = TypeAdapter(Description)
@@ -58,9 +59,9 @@ def save_model(model: Model, path: Path) -> Model:
 
 
 def load_model(path: str | os.PathLike[str] = BUNDLED_MODEL) -> Model:
-    """Read a model and check all of it: the kernels trust its indices. `rendered` names the second bundled one."""
-    if os.fspath(path) == RENDERED_MODEL.stem and not Path(path).is_file():
-        path = RENDERED_MODEL
+    """Read a model and check all of it: the kernels trust its indices. The bundled ones may be named by a word."""
+    if os.fspath(path) in _BY_NAME and not Path(path).is_file():
+        path = _BY_NAME[os.fspath(path)]
     try:
         with zipfile.ZipFile(path) as archive:
             arrays = {Path(name).stem: _read_array(archive, name) for name in archive.namelist()}

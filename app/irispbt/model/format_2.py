@@ -35,7 +35,13 @@ _VIEWS = {
     "frame": _view(_FRAME, 12, iris_radius=44, extent=1.2, longest_axis=100),
     "close_up": _view(_CLOSE_UP, 8, zoom=2, crop=11),
 }
-_SEARCH = {"least_strengths": (-1, 3, 4), "finest_octave_below": 0, "trial_squash": 0, "highest_lower_lid": 0.3}
+_SEARCH = {
+    "least_strengths": (-1, 3, 4),
+    "finest_octave_below": 0,
+    "trial_squash": 0,
+    "highest_lower_lid": 0.3,
+    "trims_padding": False,
+}
 _LIMITS = {
     "least_confidence": 0.75,
     "plausible": 0.1,

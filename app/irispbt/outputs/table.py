@@ -5,12 +5,11 @@ Importing it loads nothing heavy.
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
-if TYPE_CHECKING:
-    from irispbt.arrays import Grey, Mask
-    from irispbt.result import Result
-    from irispbt.wire import Options
+lazy from irispbt.arrays import Grey, Mask
+lazy from irispbt.result import Result
+lazy from irispbt.wire import Options
 
 
 @dataclass(frozen=True)
@@ -23,7 +22,7 @@ class Output:
     meaning: str
     part_of: str | None = None
     """The output that brings this one with it."""
-    take: Callable[["Result", "Options"], "Grey | Mask | bytes"] | None = None
+    take: Callable[[Result, Options], Grey | Mask | bytes] | None = None
     """Needed only if it is not the result's attribute of the same name."""
     suffix: str = ".png"
     """Of its file in a batch."""
@@ -36,7 +35,7 @@ class Output:
     def field(self) -> str:
         return self.name if self.form == "bytes" else f"{self.name}_png"
 
-    def of(self, result: "Result", options: "Options") -> "Grey | Mask | bytes":
+    def of(self, result: Result, options: Options) -> Grey | Mask | bytes:
         return self.take(result, options) if self.take else getattr(result, self.name)
 
 

@@ -30,7 +30,7 @@ def probabilities(tree: Tree, planes: Planes, wanted: Mask) -> Scores:
 
 
 def arrivals(tree: Tree, planes: Planes, positions: Indices) -> tuple[Scores, Scores]:
-    """For the trainer: the weight and the margin with which flat positions reach nodes, each (nodes, positions)."""
+    """For the trainer: the weight with which flat positions reach each node, and the margin after its learners."""
     safe, learners, routing = _bind(tree, planes.shape)
     if not ((positions >= safe.start) & (positions < safe.stop)).all():
         raise IndexError("a position is too near the planes' edge")
@@ -178,4 +178,4 @@ def _trace(
         for node in range(len(weights)):
             if reached[node]:
                 block = np.uint64(node) * _BLOCK
-                weights[node, index], margins[node, index] = state[block + _WEIGHT], state[block + _MARGIN]
+                weights[node, index], margins[node, index] = state[block + _WEIGHT], state[block + _CARRIED]

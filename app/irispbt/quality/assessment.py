@@ -24,8 +24,10 @@ class Assessor:
         if self.thresholds.min_score and not self.score_tree:
             raise BadRequestError("This model gives no score to hold against min_score. Train its stage `score`.")
 
-    def asked_for(self, profile: Profile | None, thresholds: Thresholds) -> "Assessor":
+    def asked_for(self, profile: Profile | None, thresholds: Thresholds) -> Assessor:
         """With what one call sets in place of its own."""
+        if profile is None and thresholds is NONE_SET:
+            return self
         try:
             merged = self.thresholds | thresholds
         except ValueError as error:

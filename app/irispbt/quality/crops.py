@@ -50,7 +50,8 @@ def unpainted_box(found: Segmentation, captured: Box) -> Box:
     """A box between the lids and inside the limbus, clear of the paint's edges, which would pass for sharp detail."""
     iris, reach = found.iris, _INSCRIBED * found.iris.radius - SMOOTHING_REACH
     upper, lower = opening(found.eyelids, np.linspace(iris.x - reach, iris.x + reach, 9, dtype=np.float32))
-    top, bottom = max(iris.y - reach, upper.max() + SMOOTHING_REACH), min(iris.y + reach, lower.min() - SMOOTHING_REACH)
+    top = max(iris.y - reach, float(upper.max() + SMOOTHING_REACH))
+    bottom = min(iris.y + reach, float(lower.min() - SMOOTHING_REACH))
     return _within(captured[0], top, bottom), _within(captured[1], iris.x - reach, iris.x + reach)
 
 

@@ -42,7 +42,7 @@ class Thresholds:
         """Those that are set."""
         return {name: value for name, value in vars(self).items() if value is not None}
 
-    def __or__(self, other: "Thresholds") -> "Thresholds":
+    def __or__(self, other: Thresholds) -> Thresholds:
         """These, with those that the other sets in their place."""
         return replace(self, **other.as_dict())
 

@@ -17,7 +17,7 @@ _RECENTRE = 0.15  # pupil radii off the strip's origin, past which a pupil that 
 _RESCALE = 1.2  # likewise, the ratio of the iris's radius to the strip's
 _LIMBUS_MOVED = 0.06  # iris radii, past which a limbus that was found first is unwrapped again
 _FAINTEST_PUPIL_SUPPORT = 2 / 64
-_USUAL_DILATION = 0.36  # in daylight
+USUAL_DILATION = 0.36  # in daylight
 _SEEN_ASLANT = 0.15  # a pupil's squash; less is no more than its own unevenness
 _SLANT_ODDS = 4  # a very oval pupil is far more often seen aslant than misshapen
 
@@ -55,7 +55,7 @@ def start_from_limbus(pyramid: Pyramid, origin: Circle, forest: Forest) -> Rings
     is_faint = inner is None or inner.support < _FAINTEST_PUPIL_SUPPORT * views.pupil.rays
     if inner and not is_faint and centre_gap(inner.boundary, iris) + inner.boundary.radius < 0.9 * iris.radius:
         return Rings(inner, outer)
-    radius = _USUAL_DILATION * iris.radius
+    radius = USUAL_DILATION * iris.radius
     guess = Boundary(iris.x, iris.y, radius, Ellipse(iris.x, iris.y, radius, radius, 0))
     return Rings(Ring(guess, 0, float(points.weights.sum()), points), outer)
 

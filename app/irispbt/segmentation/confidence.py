@@ -43,7 +43,7 @@ def gather_features(
     inside, rise, unevenness, dark_outside, light_inside = edge
     inner_grey, outer_grey = stack.tones.searchsorted((inside, inside + rise)).tolist()
     misfit = (dark_outside + light_inside) / 2
-    raggedness = math.sqrt(max(0.0, outline @ outline / len(outline) - (outline.sum() / len(outline)) ** 2))
+    raggedness = math.sqrt(max(0.0, float(outline @ outline / len(outline) - (outline.sum() / len(outline)) ** 2)))
     dilation = shapes.pupil.radius / iris.radius
     disc = math.pi * (frame.limbus.boundary.radius / grid.step) ** 2
     visible = area / (disc * max(0.1, 1 - dilation**2))

@@ -26,7 +26,7 @@ _NOTHING_SURE = ("not_found", "uncertain")
 _ROOM_FOR_A_FACE = 1.7  # times the smallest iris that is answered: the search for a lone eye then misses some
 
 
-class _Picture(NamedTuple):
+class Picture(NamedTuple):
     """An image, as the model's forest for its kind of light sees it."""
 
     pyramid: Pyramid
@@ -42,7 +42,7 @@ def segment(grey: Grey, model: Model, colour: Colour | None = None) -> Segmentat
 
 def find_eye(grey: Grey, model: Model, colour: Colour | None = None, last: Segmentation | None = None) -> Segmentation:
     """As `segment`, with masks no larger than the eye. The search starts from the `last` frame's eye, if given."""
-    picture = _prepare(grey, model, colour)
+    picture = prepare(grey, model, colour)
     pyramid, forest, limits = picture.pyramid, picture.forest, picture.forest.description.limits
     if last:
         followed = follow(pyramid, Detection(last.pupil.x, last.pupil.y, last.iris.radius, last.strength), forest)
@@ -61,7 +61,7 @@ def find_eye(grey: Grey, model: Model, colour: Colour | None = None, last: Segme
 
 def find_eyes(grey: Grey, model: Model, colour: Colour | None = None) -> list[Segmentation]:
     """At least one, from the picture's left, with masks no larger than the eyes."""
-    picture = _prepare(grey, model, colour)
+    picture = prepare(grey, model, colour)
     candidates, limits = find_all(picture.pyramid, picture.grey, picture.forest), picture.forest.description.limits
     eyes = []
     for candidate in candidates:
@@ -73,16 +73,16 @@ def find_eyes(grey: Grey, model: Model, colour: Colour | None = None) -> list[Se
     return sorted(eyes, key=lambda eye: eye.iris.x)
 
 
-def _prepare(grey: Grey, model: Model, colour: Colour | None) -> _Picture:
+def prepare(grey: Grey, model: Model, colour: Colour | None) -> Picture:
     if min(grey.shape) < 2 * model.grey.description.limits.smallest_radius:
         raise NoIrisError("too_small")
     pyramid = Pyramid(grey)
     if model.colour and colour is not None and has_several_hues(colour):
-        return _Picture(Pyramid(colour), model.colour, pyramid, model)
-    return _Picture(pyramid, model.grey, pyramid, model)
+        return Picture(Pyramid(colour), model.colour, pyramid, model)
+    return Picture(pyramid, model.grey, pyramid, model)
 
 
-def _refusal(picture: _Picture, reason: Reason) -> NoIrisError:
+def _refusal(picture: Picture, reason: Reason) -> NoIrisError:
     forest = picture.model.grey
     closed = find_closed_eye(picture.grey, forest) if reason in _NOTHING_SURE else None
     return NoIrisError(
@@ -90,7 +90,7 @@ def _refusal(picture: _Picture, reason: Reason) -> NoIrisError:
     )
 
 
-def _finish(picture: _Picture, eye: EyeCandidate) -> Segmentation:
+def _finish(picture: Picture, eye: EyeCandidate) -> Segmentation:
     pyramid, forest, shapes = picture.pyramid, picture.forest, eye.shapes
     close = build_close_up(forest.description.views.close_up, pyramid, eye.frame, eye.region)
     occluders = find_occluders(close, forest.trees["occluder"])

@@ -29,7 +29,7 @@ class Segmentation:
     corner: tuple[int, int] = (0, 0)
     """The left and top of the masks. Until `filling`, they may hold no more than the region's box."""
 
-    def filling(self, shape: tuple[int, ...]) -> "Segmentation":
+    def filling(self, shape: tuple[int, ...]) -> Segmentation:
         """With masks of the image's shape."""
         if self.mask.shape == shape:
             return self
@@ -39,7 +39,9 @@ class Segmentation:
         region[top : top + height, left : left + width] = self.region
         return replace(self, mask=mask, region=region, corner=(0, 0))
 
-    def moved(self, right: int, down: int) -> "Segmentation":
+    def moved(self, right: int, down: int) -> Segmentation:
+        if not (right or down):
+            return self
         pupil, iris = (
             Boundary(
                 ring.x + right,

@@ -7,7 +7,6 @@ from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from io import BytesIO
-from typing import TypeVar
 
 from fastapi import Request
 from starlette.requests import ClientDisconnect
@@ -17,8 +16,6 @@ from irispbt.service.holdings import Column, Holdings
 from irispbt.service.process import return_free_pages
 from irispbt.service.settings import Settings
 from irispbt.service.uploads import Upload, announced_bytes
-
-T = TypeVar("T")
 
 ORDINARY_PIXELS = 2_500_000
 """Any camera's frame. One of these on every thread is little memory, so they never wait behind large photos."""
@@ -69,7 +66,7 @@ class Admission:
         if self.has_hung:
             raise BusyError("A worker has hung. Try again shortly.")
 
-    async def run(self, request: Request, work: Callable[[Upload], T]) -> T:
+    async def run[T](self, request: Request, work: Callable[[Upload], T]) -> T:
         """A place is taken only once the body has come, so that a stalled upload keeps nobody out."""
         self._check_size(announced_bytes(request.headers))
         async with self._receive(request) as upload:
@@ -108,7 +105,7 @@ class Admission:
         if size > self._settings.max_bytes:
             raise TooLargeError(f"The request's body is over {self._settings.max_bytes:,} bytes. Send a smaller image.")
 
-    async def _work_in_turn(self, upload: Upload, work: Callable[[Upload], T], is_gone: Callable[[], bool]) -> T:
+    async def _work_in_turn[T](self, upload: Upload, work: Callable[[Upload], T], is_gone: Callable[[], bool]) -> T:
         def watched(task: Callable[[], T | None]) -> T | None:
             if is_gone():
                 raise ClientDisconnect

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
 from python_multipart.multipart import parse_options_header
@@ -22,8 +22,6 @@ from irispbt.service.metrics import Metrics, MetricsResponse
 from irispbt.service.settings import Settings
 from irispbt.service.uploads import Upload
 
-T = TypeVar("T")
-
 
 @dataclass(frozen=True)
 class Service:
@@ -33,11 +31,11 @@ class Service:
     metrics: Metrics
 
     @staticmethod
-    def of(request: Request) -> "Service":
+    def of(request: Request) -> Service:
         service: Service = request.app.state.service
         return service
 
-    async def answer(self, request: Request, work: Callable[[Upload], T]) -> T:
+    async def answer[T](self, request: Request, work: Callable[[Upload], T]) -> T:
         query = request.query_params
         # FastAPI would take the last of two values, and say nothing.
         if any(len(set(query.getlist(name))) > 1 for name in query if name != "include"):

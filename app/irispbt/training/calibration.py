@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
 from dataclasses import replace
 from itertools import chain
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from tqdm import tqdm
@@ -27,9 +27,8 @@ from irispbt.training.precision import precise_threshold
 from irispbt.training.stages import RECIPES
 from irispbt.training.tolerances import WRONG_CIRCLE, WRONG_F1, circle_miss, f1_score, iris_miss
 
-T = TypeVar("T")
-
 _MOST_VIEWS = 10_000
+_STIFFNESS = 10.0  # the ridge that holds refitted weights near their old values
 _UPRIGHT_FLAGGED, _OBJECTS_CALLED_CLOSED = 0.003, 0.02
 _DARK_PUPIL_FEATURES: set[ConfidenceFeature] = {
     "dark_pupil_contrast",
@@ -55,7 +54,7 @@ def calibrate(forest: Forest, held_out: Corpus, views: int, seed: int, pool: Exe
     thresholds = {stage: precise_threshold(*scored) for stage, scored in score_candidates(eyes, forest).items()}
     forest = replace(forest, description=replace(forest.description, edge_thresholds=thresholds))
 
-    def on_views(work: Callable[[Example, Forest], Iterable[T]], sampler: Sampler | None, count: int) -> list[T]:
+    def on_views[T](work: Callable[[Example, Forest], Iterable[T]], sampler: Sampler | None, count: int) -> list[T]:
         def one(index: int) -> list[T]:
             stream = np.random.default_rng([seed, index, 1])
             return list(work(augment(sampler.draw(stream), stream, in_colour), forest)) if sampler else []
@@ -79,6 +78,35 @@ def calibrate(forest: Forest, held_out: Corpus, views: int, seed: int, pool: Exe
         confidence_without_pupil=_fit_confidence(guessed),
     )
     return replace(forest, description=description)
+
+
+def refit_confidence(
+    forest: Forest, draw: Callable[[np.random.Generator], Example], views: int, seed: int, pool: Executor
+) -> Forest:
+    """Moves the weights from where they are, as far as these views of few images bear out."""
+    old, in_colour = forest.description, forest.description.views.in_colour
+
+    def one(index: int) -> list[CaseByStart]:
+        stream = np.random.default_rng([seed, index, 1])
+        return list(_outcomes(augment(draw(stream), stream, in_colour), forest))
+
+    cases = [pair for outcome in chain(*pool.map(one, range(views))) for pair in outcome.items()]
+    weights = {
+        start: _moved(weights, [case for begun, case in cases if begun == start and case.shows_pupil])
+        for start, weights in old.confidence.items()
+    }
+    guessed = _moved(old.confidence_without_pupil, [case for _, case in cases if not case.shows_pupil])
+    return replace(forest, description=replace(old, confidence=weights, confidence_without_pupil=guessed))
+
+
+def _moved(weights: Features, cases: list[Case]) -> Features:
+    if not (cases and weights):
+        return weights
+    inputs = np.array([[case.features[name] for name in weights] for case in cases])
+    old = np.array(list(weights.values()))
+    change, constant = fit_logistic(inputs, np.array([case.is_right for case in cases]), inputs @ old, _STIFFNESS)
+    moved = dict(zip(weights, (old + change).tolist(), strict=True))
+    return moved | {"constant": moved["constant"] + constant}
 
 
 def _outcomes(view: Example, forest: Forest) -> Iterator[CaseByStart]:

@@ -28,7 +28,7 @@ class Corpus:
     def examples(self) -> list[Example]:
         return [example for _, example in self.entries]
 
-    def split(self, rng: np.random.Generator) -> tuple["Corpus", "Corpus"]:
+    def split(self, rng: np.random.Generator) -> tuple[Corpus, Corpus]:
         """For fitting, and held out: a tenth of each source's subjects, and at least one if it has two."""
         subjects = defaultdict(set)
         for origin, _ in self.entries:
@@ -45,7 +45,7 @@ class Corpus:
         )
         return fitting, held
 
-    def with_sides_agreeing(self) -> "Corpus":
+    def with_sides_agreeing(self) -> Corpus:
         """Sets disagree on which eye is L. Most pupils lie toward the nose, which tells what each set means by it."""
         votes: Counter[str] = Counter()
         for origin, example in self.entries:
@@ -62,7 +62,7 @@ class Corpus:
             ]
         )
 
-    def sampler(self, favour: Callable[[Example], float], balance: float = BALANCE) -> "Sampler | None":
+    def sampler(self, favour: Callable[[Example], float], balance: float = BALANCE) -> Sampler | None:
         """`favour` says how much likelier than usual an example is to be drawn. None if it rules them all out."""
         sizes = Counter(origin.source for origin, _ in self.entries)
         chances = [favour(example) * sizes[origin.source] ** (balance - 1) for origin, example in self.entries]

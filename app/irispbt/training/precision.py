@@ -12,7 +12,7 @@ def precision_recall(scores: Scores, truth: Mask) -> tuple[Floats, Floats, Float
     order = np.argsort(-scores, kind="stable")
     ranked, hits = scores[order].astype(np.float64), np.cumsum(truth[order])
     ends = np.flatnonzero(np.diff(ranked, append=-np.inf))
-    return ranked[ends], hits[ends] / (ends + 1), hits[ends] / max(1, truth.sum())
+    return ranked[ends], hits[ends] / (ends + 1), hits[ends] / max(1, int(truth.sum()))
 
 
 def precise_threshold(scores: Scores, truth: Mask) -> float:

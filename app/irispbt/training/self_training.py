@@ -8,6 +8,8 @@ from irispbt.model.forests import Model
 from irispbt.segmentation.pipeline import segment
 
 _LEAST_CONFIDENCE = 0.9
+MODEL_LABELLED = " (model-labelled)"
+"""Added to the source's name."""
 
 
 def is_unlabelled(sample: Sample) -> bool:
@@ -24,4 +26,4 @@ def model_labelled(sample: Sample, teacher: Model) -> Sample:
         return sample
     if found.confidence < _LEAST_CONFIDENCE or not found.pupil_is_seen:
         return sample
-    return replace(sample, source=f"{sample.source} (model-labelled)", region=found.region)
+    return replace(sample, source=sample.source + MODEL_LABELLED, region=found.region)

@@ -1,11 +1,11 @@
 """From samples to a model: for each forest, each stage's tree in order, and its calibration; then the score."""
 
 import math
-from collections import Counter
 from collections.abc import Collection, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from tqdm import tqdm
@@ -22,12 +22,12 @@ from irispbt.training.augmentation import augment
 from irispbt.training.boosting.growth import TreeGrower
 from irispbt.training.boosting.mining import Mined, merge, pick_pixels
 from irispbt.training.calibration import calibrate
-from irispbt.training.corpus import Corpus, Sampler, Subject
-from irispbt.training.example import Example, example_from
+from irispbt.training.corpus import Corpus, Sampler
 from irispbt.training.presets import PRESETS, Preset
+from irispbt.training.reading import read_labels
 from irispbt.training.score.fitting import train_score
 from irispbt.training.score.trials import group_by_eye
-from irispbt.training.self_training import is_unlabelled, model_labelled
+from irispbt.training.self_training import MODEL_LABELLED, is_unlabelled, model_labelled
 from irispbt.training.stages import RECIPES, describe, with_every_view
 
 _FEWEST_COLOUR_EYES = 20
@@ -51,7 +51,14 @@ class TrainingOptions:
         return not set(STAGES) <= set(self.stages)
 
 
-def train_model(samples: Sequence[Sample], options: TrainingOptions, base: Model | None = None) -> Model:
+class Trained(NamedTuple):
+    model: Model
+    held_out: list[Sample]
+    """Those that no tree learned from, less any that a model labelled."""
+
+
+def train_model(samples: Sequence[Sample], options: TrainingOptions, base: Model | None = None) -> Trained:
+    unseen = []
     with ThreadPoolExecutor(available_cpus()) as pool:
         eyes = group_by_eye(samples)  # the score needs no labels, so it learns the same with or without a teacher's
         if base and set(options.stages) == {"score"}:
@@ -59,18 +66,22 @@ def train_model(samples: Sequence[Sample], options: TrainingOptions, base: Model
         else:
             if options.self_train and any(map(is_unlabelled, samples)):
                 first = replace(options, preset=PRESETS["quick"], stages=STAGES, self_train=False)
-                teacher = base or train_model(samples, first)
+                teacher = base or train_model(samples, first).model
                 samples = list(pool.map(partial(model_labelled, teacher=teacher), samples))
-            corpus = read_labels(samples, options, pool)
+            corpus = read_labels(samples, options.closed_sources, pool)
+            fitting, held_out = corpus.split(np.random.default_rng(options.seed))
+            held = {subject for subject, _ in held_out.entries if not subject.source.endswith(MODEL_LABELLED)}
+            unseen = [sample for sample in samples if (sample.source, sample.subject) in held]
             del samples  # the examples hold their labels more compactly
-            model = _train_forests(corpus, options, base, pool)
+            model = _train_forests(fitting, held_out, options, base, pool)
         if "score" in options.stages:
             model = replace(model, score=train_score(eyes, model, options.preset, options.seed, pool))
-        return model
+        return Trained(model, unseen)
 
 
-def _train_forests(corpus: Corpus, options: TrainingOptions, base: Model | None, pool: Executor) -> Model:
-    fitting, held_out = corpus.split(np.random.default_rng(options.seed))
+def _train_forests(
+    fitting: Corpus, held_out: Corpus, options: TrainingOptions, base: Model | None, pool: Executor
+) -> Model:
     if not all(any(example.labels is not None for example in part.examples) for part in (fitting, held_out)):
         raise DataError(
             "Training needs regions/ or masks/ for at least two subjects in one folder, each label a ring "
@@ -84,23 +95,6 @@ def _train_forests(corpus: Corpus, options: TrainingOptions, base: Model | None,
     if colour and sum(bool(example.truth and example.is_colour) for example in fitting.examples) >= _FEWEST_COLOUR_EYES:
         colour = train_forest(colour, fitting, held_out, options, pool)
     return Model(options.name, grey, colour if colour and colour.trees else None, base.score if base else None)
-
-
-def read_labels(samples: Sequence[Sample], options: TrainingOptions, pool: Executor) -> Corpus:
-    made = pool.map(lambda sample: example_from(sample, sample.source in options.closed_sources), samples)
-    pairs = list(zip(samples, tqdm(made, "labels", len(samples), unit="image", disable=None), strict=True))
-    for (source, use), count in sorted(Counter((pair[0].source, _use(*pair)) for pair in pairs).items()):
-        tqdm.write(f"{source}: {count} {use}")
-    entries = [(Subject(sample.source, sample.subject), example) for sample, example in pairs if example]
-    return Corpus(entries).with_sides_agreeing()
-
-
-def _use(sample: Sample, example: Example | None) -> str:
-    if example is None:
-        return f"passed over: {'no label' if is_unlabelled(sample) else 'the label is not a ring or part of one'}"
-    if example.truth is None:
-        return f"{'closed or nearly so' if example.is_closed else 'without an iris'}, used as negatives"
-    return "used where circles are enough" if example.labels is None else "used for every stage"
 
 
 def train_forest(forest: Forest, fitting: Corpus, held_out: Corpus, options: TrainingOptions, pool: Executor) -> Forest:

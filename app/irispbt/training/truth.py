@@ -34,7 +34,7 @@ class Truth:
     is_complete: bool
     """False if it came from circles alone, which do not say where the lids are."""
 
-    def moved(self, move: Callable[[Floats], Floats], scale: float) -> "Truth":
+    def moved(self, move: Callable[[Floats], Floats], scale: float) -> Truth:
         centres = move(np.array([(self.pupil.x, self.pupil.y), (self.iris.x, self.iris.y)])).tolist()
         pupil, iris = (
             Circle(x, y, circle.radius * scale) for (x, y), circle in zip(centres, (self.pupil, self.iris), strict=True)

@@ -64,7 +64,7 @@ def open_jpeg(data: bytes) -> ImageFile:
         samples[-1] = _BLANK  # so that a decoder that gives up leaves the same trace as one that runs out of data
         try:
             simplejpeg.decode_jpeg(plain, _COLOUR_SPACES[channels], buffer=samples)
-        except (ValueError, KeyError):
+        except ValueError, KeyError:
             if not (has_one_scan and _is_only_padded(plain[sum(map(len, header)) :], samples)):
                 _check_sampling(frame)
                 raise

@@ -50,7 +50,7 @@ def open_tiff(data: bytes) -> ImageFile:
 
 
 @contextmanager
-def _first_page(data: bytes, height: int | None = None) -> Iterator["TiffPage"]:
+def _first_page(data: bytes, height: int | None = None) -> Iterator[TiffPage]:
     import tifffile
 
     # A page and its file refer to each other, and would keep `data` until the next collection if it stayed open.
@@ -62,7 +62,7 @@ def _first_page(data: bytes, height: int | None = None) -> Iterator["TiffPage"]:
         yield read().pages.first
 
 
-def _padded_height(page: "TiffPage", data: bytes) -> int | None:
+def _padded_height(page: TiffPage, data: bytes) -> int | None:
     """Some writers fill up the last strip, which tifffile's deflate decoder would take for damage."""
     if page.compression not in _DEFLATE or page.is_tiled or not (rows := -page.imagelength % page.rowsperstrip):
         return None
@@ -72,7 +72,7 @@ def _padded_height(page: "TiffPage", data: bytes) -> int | None:
     return page.imagelength + rows if is_padded else None
 
 
-def _check_tags(page: "TiffPage", data: bytes) -> None:
+def _check_tags(page: TiffPage, data: bytes) -> None:
     """tifffile passes over a tag whose value is lost."""
     layout = page.parent.tiff
     (count,) = struct.unpack_from(layout.tagnoformat, data, page.offset)
@@ -86,7 +86,7 @@ def _check_tags(page: "TiffPage", data: bytes) -> None:
         raise DamageError
 
 
-def _check_variant(page: "TiffPage") -> None:
+def _check_variant(page: TiffPage) -> None:
     if page.dtype is None or page.dtype.kind not in "bu" or page.bitspersample not in range(1, 17):
         raise UnreadVariantError("samples that are signed, floating-point or not all of 1 to 16 bits")
     if page.compression not in _COMPRESSIONS:
@@ -99,7 +99,7 @@ def _check_variant(page: "TiffPage") -> None:
         raise UnreadVariantError("chroma subsampling")
 
 
-def _check_segments(page: "TiffPage", file_size: int) -> None:
+def _check_segments(page: TiffPage, file_size: int) -> None:
     """tifffile fills missing strips with black."""
     count = math.prod(page.chunked)
     if count > _MOST_SEGMENTS:
@@ -109,7 +109,7 @@ def _check_segments(page: "TiffPage", file_size: int) -> None:
         raise DamageError
 
 
-def _white(page: "TiffPage") -> int | None:
+def _white(page: TiffPage) -> int | None:
     if page.photometric == _PALETTE:
         return None
     if page.bitspersample < 16:
@@ -119,7 +119,7 @@ def _white(page: "TiffPage") -> int | None:
     return largest if largest in (2**bits - 1 for bits in range(9, 16)) else None
 
 
-def _decode(page: "TiffPage", data: bytes, with_alpha: bool) -> Samples:
+def _decode(page: TiffPage, data: bytes, with_alpha: bool) -> Samples:
     if page.compression == _JPEG:
         _check_jpeg_segments(page, data)
     stored = page.asarray(squeeze=False, maxworkers=1)[:, 0]
@@ -136,7 +136,7 @@ def _decode(page: "TiffPage", data: bytes, with_alpha: bool) -> Samples:
     return np.dstack([np.broadcast_to(colour, (*alpha.shape, 3)), alpha]) if with_alpha else colour
 
 
-def _to_grey_or_rgb(page: "TiffPage", samples: Samples) -> Samples:
+def _to_grey_or_rgb(page: TiffPage, samples: Samples) -> Samples:
     if page.photometric == _PALETTE:
         palette = np.asarray(page.colormap).T
         # Old writers fill only the low byte.
@@ -156,7 +156,7 @@ def _to_grey_or_rgb(page: "TiffPage", samples: Samples) -> Samples:
     return samples
 
 
-def _check_jpeg_segments(page: "TiffPage", data: bytes) -> None:
+def _check_jpeg_segments(page: TiffPage, data: bytes) -> None:
     """tifffile's JPEG decoder hides damage, and believes the size that a segment states."""
     tables = (page.jpegtables or b"")[2:-2]
     rows, columns = page.tilelength or page.rowsperstrip, page.tilewidth or page.imagewidth

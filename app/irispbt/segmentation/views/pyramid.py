@@ -1,6 +1,6 @@
 """Resampling an image onto the small, fixed grids that the trees work on."""
 
-from typing import NamedTuple, TypeVar, cast
+from typing import NamedTuple, cast
 
 import cv2
 import numpy as np
@@ -8,7 +8,6 @@ import numpy as np
 from irispbt.arrays import Colour, Floats, Grey, Scores
 from irispbt.compiled import kernel
 
-Coordinate = TypeVar("Coordinate", float, Floats)
 _LONGEST_STEP = 1.6
 """Source pixels per sample, past which bilinear sampling aliases and the next halving is read."""
 
@@ -22,14 +21,14 @@ class Grid(NamedTuple):
     shape: tuple[int, int]
 
     @classmethod
-    def centred(cls, x: float, y: float, step: float, shape: tuple[int, int]) -> "Grid":
+    def centred(cls, x: float, y: float, step: float, shape: tuple[int, int]) -> Grid:
         return cls(x - step * (shape[1] - 1) / 2, y - step * (shape[0] - 1) / 2, step, shape)
 
-    def place(self, x: Coordinate, y: Coordinate) -> tuple[Coordinate, Coordinate]:
+    def place[Coordinate: (float, Floats)](self, x: Coordinate, y: Coordinate) -> tuple[Coordinate, Coordinate]:
         """The column and row of a point of the image, or of many."""
         return (x - self.left) / self.step, (y - self.top) / self.step
 
-    def within(self, other: "Grid") -> "Grid":
+    def within(self, other: Grid) -> Grid:
         """This grid, as laid over an image that was sampled on the other."""
         return Grid(*other.place(self.left, self.top), self.step / other.step, self.shape)
 

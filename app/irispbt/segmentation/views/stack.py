@@ -1,7 +1,7 @@
 """A view's planes, by the names that its model gives them."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import cv2
 import numpy as np
@@ -12,9 +12,7 @@ from irispbt.model.names import ColourPlane
 from irispbt.pbt.planes import TOP, build_planes
 from irispbt.segmentation.views.tones import tone_curve
 
-Context = TypeVar("Context")
-Name = TypeVar("Name", bound=str)
-PlaneTable = Mapping[Name, Callable[[Planes, Context], object]]
+type PlaneTable[Name: str, Context] = Mapping[Name, Callable[[Planes, Context], object]]
 """For each name, the code that fills such a plane. A plane comes after any that it reads."""
 
 # Ratios of channels, which exposure leaves alone. The offset keeps noise in the shadows from passing for colour.
@@ -36,9 +34,10 @@ class Stack:
             self.fill(COLOUR_PLANES, cv2.LUT(cv2.blur(sampled, (3, 3)), _LOG_LEVELS))
 
     def __getitem__(self, name: str) -> Planes:
-        return cast(Planes, self.planes[self._index[name]])
+        plane: Planes = self.planes[self._index[name]]
+        return plane
 
-    def fill(self, table: PlaneTable[Name, Context], context: Context) -> None:
+    def fill[Name: str, Context](self, table: PlaneTable[Name, Context], context: Context) -> None:
         """Those of the table's planes that the view has."""
         for name, draw in table.items():
             if name in self._index:

@@ -1,101 +1,84 @@
-// Takes an image from the user, sends it, and shows the reply. Text is only ever set as text.
+// Takes files and a key from the user, and runs one task at a time: a new one ends the one under way.
 
-import { byId, draw, pngUrl } from "./drawing.js";
-import { showQuality } from "./quality.js";
+import { byId, say } from "./elements.js";
+import { copyCommand, showResult, summary } from "./result.js";
+import { checkKey, fetchSample, fetchSettings } from "./service.js";
+import { compareFiles, findEyes, pickBest } from "./tasks.js";
 
-const SEGMENT_URL = new URL("segment", document.baseURI);
-const settings = fetch("settings").then((response) => response.json());
-let lastFile;
+const status = byId("status");
 let underWay = new AbortController();
+let unanswered; // the source of files that is tried again once there is a key
+let firstToCompare = []; // a file that waits for its second
 
-async function segment(file) {
-  if (!file) return;
-  lastFile = file;
+async function run(doing, work) {
   underWay.abort();
   const { signal } = (underWay = new AbortController());
+  say(status, doing);
+  try {
+    await work(signal);
+  } catch (failure) {
+    if (signal.aborted) return;
+    say(status, failure.message, "bad");
+    if (failure.code !== "unauthorized") return;
+    byId("key-form").hidden = false;
+    byId("key").focus();
+  }
+}
+
+// `source` gives the files. The sample's has to fetch it, which is thus ended with the rest of the task.
+function examine(source) {
+  unanswered = source;
   byId("result").hidden = true;
-  say(`Segmenting ${file.name}…`);
-  try {
-    const key = byId("key").value.trim();
-    const headers = key ? { Authorization: `Bearer ${key}` } : {};
-    const request = { method: "POST", body: file, headers, signal };
-    const response = await fetch(`${SEGMENT_URL}?include=image,normalized`, request);
-    const reply = await response.json();
-    if (response.ok) show(file.name, reply, await settings);
-    else refuse(reply);
-  } catch {
-    if (!signal.aborted) say("The image could not be sent. Check the connection and the key, and try again.", "bad");
-  }
+  run("Segmenting…", async (signal) => {
+    const files = [...firstToCompare, ...(await source(signal))];
+    const isComparing = byId("comparing").checked;
+    const task = isComparing ? compareFiles : pickBest;
+    const found = await (files.length === 1 ? findEyes(files[0], signal) : task(files, signal));
+    const settings = await fetchSettings(signal);
+    signal.throwIfAborted();
+    unanswered = null;
+    firstToCompare = isComparing && files.length === 1 ? files : [];
+    showResult(found, settings?.quality_ranges, settings?.keys_required ?? Boolean(byId("key").value));
+    say(status, ...(firstToCompare.length ? ["Now give the file to compare it with."] : summary(found)));
+  });
 }
 
-function show(name, reply, { keys_required, quality_ranges }) {
-  draw(reply);
-  showQuality(reply.quality, quality_ranges);
-  byId("name").textContent = name;
-  byId("download").href = pngUrl(reply.mask_png);
-  byId("download").download = `${name.replace(/\.[^.]*$/, "")}-mask.png`;
-  byId("curl").textContent = curlCommand(name, keys_required);
-  byId("copy").textContent = "Copy the command";
-  byId("result").hidden = false;
-  const confidence = `Confidence ${(100 * reply.confidence).toFixed(1)}%.`;
-  if (reply.quality.acceptable) say(`Good enough to enroll. ${confidence}`, "good");
-  else say(`Segmented, but not good enough to enroll. ${confidence}`, "bad");
-}
-
-function refuse(problem) {
-  if (problem.code !== "unauthorized") return say(problem.detail, "bad");
-  say("Enter a valid API key.", "bad");
-  byId("key").focus();
-}
-
-function say(text, tone = "") {
-  byId("status").textContent = text;
-  byId("status").className = tone;
-}
-
-// The key is left to a shell variable, so that it is neither on the screen nor in the clipboard.
-function curlCommand(name, keysRequired) {
-  const quoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
-  const key = keysRequired ? ' -H "Authorization: Bearer $API_KEY"' : "";
-  return `curl${key} --data-binary ${quoted(`@./${name}`)} ${quoted(`${SEGMENT_URL}?include=normalized`)}`;
-}
-
-async function copyCommand() {
-  getSelection().selectAllChildren(byId("curl"));
-  try {
-    await navigator.clipboard.writeText(byId("curl").textContent);
-    byId("copy").textContent = "Copied";
-  } catch {
-    // Browsers give a page no clipboard over plain HTTP, except on localhost.
-    byId("copy").textContent = "Selected: press Ctrl+C";
-  }
+function take([...files]) {
+  if (files.length > 1) firstToCompare = [];
+  if (files.length) examine(() => files);
 }
 
 byId("choose").onclick = () => byId("file").click();
 byId("file").onchange = ({ target }) => {
-  segment(target.files[0]);
+  take(target.files);
   target.value = ""; // so that the same file can be picked again
 };
-byId("sample").onclick = async () => {
-  const response = await fetch("static/sample.png");
-  segment(new File([await response.blob()], "sample.png"));
+byId("sample").onclick = () => examine(async (signal) => [await fetchSample(signal)]);
+byId("task").onchange = () => {
+  underWay.abort();
+  [unanswered, firstToCompare] = [null, []];
+  byId("result").hidden = true;
+  say(status, "");
 };
 byId("key-form").onsubmit = (event) => {
   event.preventDefault();
-  segment(lastFile);
+  if (unanswered) return examine(unanswered);
+  run("Checking the key…", async (signal) => {
+    await checkKey(signal);
+    say(status, "The key is accepted.", "good");
+  });
 };
 byId("copy").onclick = copyCommand;
-for (const toggle of document.querySelectorAll("[data-layer]")) {
-  toggle.onchange = () => byId(toggle.dataset.layer).classList.toggle("off", !toggle.checked);
-}
 
-addEventListener("paste", (event) => segment(event.clipboardData.files[0]));
+addEventListener("paste", (event) => take(event.clipboardData.files));
 for (const type of ["dragover", "dragleave", "drop"]) {
   addEventListener(type, (event) => {
     event.preventDefault();
     document.body.classList.toggle("dragging", type === "dragover");
-    if (type === "drop") segment(event.dataTransfer.files[0]);
+    if (type === "drop") take(event.dataTransfer.files);
   });
 }
 
-byId("key-form").hidden = !(await settings).keys_required;
+fetchSettings().then((settings) => {
+  if (settings?.keys_required) byId("key-form").hidden = false;
+});

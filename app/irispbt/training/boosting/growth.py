@@ -57,35 +57,42 @@ class TreeGrower:
         self._pool = feature_pool(window, rng)
 
     def features_to_try(self, count: int) -> Boxes:
-        """A fresh draw from the pool, beside some of the features that have proved useful."""
-        if not self._levels:
-            return self._pool[:1]
-        proven = self._rng.permutation(np.unique(self.tree.boxes.reshape(-1, 2, 3), axis=0))[: count // 4]
-        fresh = self._rng.choice(self._pool, count - len(proven), replace=False)
-        return np.concatenate([central_features(self._window), proven, fresh])
+        return (
+            features_to_try(self.tree, self._window, self._pool, count, self._rng) if self._levels else self._pool[:1]
+        )
 
     def grow(self, mined: Mined, boxes: Boxes, pool: Executor) -> None:
         for node in self._leaves:
             self.tree = _with_share(self.tree, node, mined)
         if not self._levels:
             return
-        level, edges, grown = self._levels.pop(0), _bin(mined.values, pool), len(self.tree.nodes)
+        level, edges, grown = self._levels.pop(0), bin_features(mined.values, pool), len(self.tree.nodes)
         children = 2 if not self.tree.carries_margin else 0 if not self._levels else 2 if level.branches else 1
         for node in self._leaves:
-            if learners := self._boost(node, mined, level.learners, pool):
+            is_pure = node > 0 and not _PURE <= self.tree.shares[node] <= 1 - _PURE
+            if not is_pure and (learners := boost_node(mined, node, level.learners, self._parameters, self._rng, pool)):
                 self.tree = _with_learners(self.tree, node, learners, boxes, edges, children)
         self._leaves = range(grown, len(self.tree.nodes))
 
-    def _boost(self, node: int, mined: Mined, rounds: int, pool: Executor) -> Learners | None:
-        reached = np.flatnonzero(mined.weights[node])
-        if len(reached) < _FEWEST_SAMPLES or (node > 0 and not _PURE <= self.tree.shares[node] <= 1 - _PURE):
-            return None
-        bins = mined.values
-        if len(reached) < len(mined.labels):
-            bins = np.empty((len(mined.values), len(reached)), np.int8)
-            gather(mined.values, np.arange(len(bins)), reached, bins)
-        weights, margins = mined.weights[node, reached], mined.margins[node, reached]
-        return boost(bins, mined.labels[reached], weights, margins, rounds, self._parameters, self._rng, pool)
+
+def features_to_try(tree: Tree, window: Window, every: Boxes, count: int, rng: np.random.Generator) -> Boxes:
+    """A fresh draw from them all, beside some of those that have proved useful."""
+    proven = rng.permutation(np.unique(tree.boxes.reshape(-1, 2, 3), axis=0))[: count // 4]
+    return np.concatenate([central_features(window), proven, rng.choice(every, count - len(proven), replace=False)])
+
+
+def boost_node(
+    mined: Mined, node: int, rounds: int, parameters: BoostingParameters, rng: np.random.Generator, pool: Executor
+) -> Learners | None:
+    """On the binned samples that reach it. None if they are too few."""
+    reached, bins = np.flatnonzero(mined.weights[node]), mined.values
+    if len(reached) < _FEWEST_SAMPLES:
+        return None
+    if len(reached) < len(mined.labels):
+        bins = np.empty((len(mined.values), len(reached)), np.int8)
+        gather(mined.values, np.arange(len(bins)), reached, bins)
+    weights, margins = mined.weights[node, reached], mined.margins[node, reached]
+    return boost(bins, mined.labels[reached], weights, margins, rounds, parameters, rng, pool)
 
 
 def _empty_tree(sure: tuple[float, float], carries_margin: bool) -> Tree:
@@ -100,7 +107,8 @@ def _empty_tree(sure: tuple[float, float], carries_margin: bool) -> Tree:
     )
 
 
-def _bin(values: Planes, pool: Executor) -> Planes:
+def bin_features(values: Planes, pool: Executor) -> Planes:
+    """In place. Returns each feature's edges."""
     edges = np.zeros((len(values), BINS), np.int8)
     chunks = [slice(first, first + _FEATURES_PER_TASK) for first in range(0, len(values), _FEATURES_PER_TASK)]
     list(pool.map(lambda chunk: bin_in_place(values[chunk], edges[chunk]), chunks))

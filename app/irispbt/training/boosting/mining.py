@@ -1,7 +1,7 @@
 """Collecting the pixels that the tree so far gets most wrong: its hard negatives, and its hard positives."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -34,7 +34,7 @@ class Mined:
     weights: Scores
     """(nodes, samples): what each sample stands for among all the pixels that reach each node."""
     margins: Scores
-    """(nodes, samples): on arrival."""
+    """(nodes, samples): with the votes of any learners that the node has."""
 
 
 def merge(picks: Iterable[Mined], tree: Tree, boxes: Boxes, most: int) -> Mined:
@@ -50,12 +50,25 @@ def merge(picks: Iterable[Mined], tree: Tree, boxes: Boxes, most: int) -> Mined:
     return Mined(values[:, :count], np.concatenate(labels), np.hstack(list(_capped(weights))), np.hstack(margins))
 
 
+def unsettled(labelled: LabelledPlanes, tree: Tree | None) -> LabelledPlanes:
+    """Less the pixels that the tree is sure of."""
+    if tree is None:
+        return labelled
+    return replace(
+        labelled, known=labelled.known & _is_unsure(tree, probabilities(tree, labelled.planes, labelled.known))
+    )
+
+
+def _is_unsure(tree: Tree, scores: Scores) -> Mask:
+    return np.asarray((scores >= tree.sure[0]) & (scores <= tree.sure[1]))
+
+
 def pick_pixels(
-    tree: Tree, labelled: LabelledPlanes, boxes: Boxes, count: int, rng: np.random.Generator
+    tree: Tree, labelled: LabelledPlanes, boxes: Boxes, count: int, rng: np.random.Generator, even_if_sure: bool = False
 ) -> Mined | None:
     """Draw pixels in proportion to the tree's error on them, and weight them to undo that choice."""
     scores = probabilities(tree, labelled.planes, labelled.known)
-    positions = np.flatnonzero(labelled.known & (scores >= tree.sure[0]) & (scores <= tree.sure[1]))
+    positions = np.flatnonzero(labelled.known if even_if_sure else labelled.known & _is_unsure(tree, scores))
     if not len(positions):
         return None
     labels = labelled.positive.ravel()[positions]

@@ -14,7 +14,9 @@ def add_eye_shadow(
 ) -> Layer:
     lids = step(rng.uniform(0.4, 1.2) - above, 0.3) * step(rng.uniform(-0.1, 0.45) - below, 0.18)
     powder = lids * bell(np.square(position + 0.15 * scene.nose), 1.2)
-    return mix(skin, skin.mean() * rng.uniform(0.15, 1) * scene.tints["eye_shadow"], scene.eye_shadow * powder)
+    return mix(
+        skin, np.asarray(skin.mean() * rng.uniform(0.15, 1) * scene.tints["eye_shadow"]), scene.eye_shadow * powder
+    )
 
 
 def add_eyeliner(

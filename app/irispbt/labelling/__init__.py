@@ -1,0 +1,1 @@
+"""Drafts of labels, for a person to correct."""
