@@ -61,4 +61,4 @@ class BatchOptions:
     def as_recorded(self) -> dict[str, Any]:
         """All that bears on the results."""
         chosen = asdict(self) | asdict(self.segmenter) | {"include": sorted(set(self.include))}
-        return {name: chosen[name] for name in chosen.keys() - {"out", "segmenter", "path", "working_folder"}}
+        return {name: chosen[name] for name in chosen if name not in ("out", "segmenter", "path", "working_folder")}

@@ -16,7 +16,7 @@ def figures_table(evaluations: Mapping[str, Evaluation]) -> str:
         rows.append([folder, *(_cell(found.figures.get(name)) for name in columns), refusals or "none"])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join(
-        "  ".join([folder.ljust(widths[0]), *map(str.rjust, cells, widths[1:], strict=True), refusals])
+        "  ".join([folder.ljust(widths[0]), *map(str.rjust, cells, widths[1:-1], strict=True), refusals])
         for folder, *cells, refusals in rows
     )
 
