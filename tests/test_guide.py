@@ -70,11 +70,12 @@ def test_the_integration_guide(follow, capsys):
         assert (strip["image"].shape, strip["image"].dtype, strip["mask"].dtype) == ((128, 512), np.uint8, bool)
 
 
-def test_the_library_and_quality_pages(follow, eye):
+def test_the_library_batch_and_quality_pages(follow, eye):
     Path("eyes/images").mkdir(parents=True)
     for name in ("eye.png", "eyes/images/eye.png"):
         Path(name).write_bytes(encode_png(eye.grey))
     assert follow("python.md")["result"].quality.acceptable
+    follow("batch.md")
     assert len(list(Path("results").glob("overlays/**/eye.png"))) == 2
     assert follow("quality.md")["quality"].acceptable
 
