@@ -10,7 +10,7 @@ import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -74,7 +74,7 @@ def watching_memory(pid: int) -> Iterator[list[float]]:
 
 
 def children(pid: int) -> list[int]:
-    return [int(child) for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
+    return [int(child) for child in _read(Path(f"/proc/{pid}/task/{pid}/children")).split()]
 
 
 def megabytes(pid: int, field: str) -> float:
@@ -83,4 +83,10 @@ def megabytes(pid: int, field: str) -> float:
 
 
 def _megabytes_in(report: Path, field: str) -> float:
-    return sum(map(int, re.findall(rf"\b{field}:\s+(\d+)", report.read_text()))) * 1024 / 1e6
+    return sum(map(int, re.findall(rf"\b{field}:\s+(\d+)", _read(report)))) * 1024 / 1e6
+
+
+def _read(report: Path) -> str:
+    with suppress(FileNotFoundError, ProcessLookupError):  # the process has just ended
+        return report.read_text()
+    return ""

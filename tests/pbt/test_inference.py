@@ -84,7 +84,9 @@ def test_samples_arrive_by_epsilon_routing_with_their_parents_margin():
     q = 1 / (1 + np.exp(-2 * root))
     going, to_left = (q >= 0.12) & (q <= 0.9), np.where(abs(q - 0.5) <= EPSILON, q, q > 0.5)
     np.testing.assert_allclose(weights[1:3], [going * to_left, going * (1 - to_left)], atol=1e-3)
-    np.testing.assert_allclose(margins[1][weights[1] > 0], root[weights[1] > 0])
+    both = root + [slow_margin(tree, planes, y, x, 1) for y, x in np.argwhere(wanted)]
+    np.testing.assert_allclose(margins[0], root)
+    np.testing.assert_allclose(margins[1][weights[1] > 0], both[weights[1] > 0])
 
 
 def test_pixels_whose_features_would_leave_the_planes_are_not_read():

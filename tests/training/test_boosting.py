@@ -5,9 +5,10 @@ import pytest
 
 from irispbt.pbt.inference import probabilities
 from irispbt.pbt.planes import Window, build_planes
-from irispbt.pbt.tree import check_tree
-from irispbt.training.boosting.adaboost import BoostingParameters, draw_by_weight
+from irispbt.pbt.tree import SPLITS, check_tree
+from irispbt.training.boosting.adaboost import BoostingParameters, Learners, draw_by_weight
 from irispbt.training.boosting.binning import BINS, bin_in_place
+from irispbt.training.boosting.extending import levels_of, with_more_learners
 from irispbt.training.boosting.growth import Level, TreeGrower, TreeShape
 from irispbt.training.boosting.mining import LabelledPlanes, merge, pick_pixels
 from irispbt.training.boosting.splitting import score_splits
@@ -77,6 +78,16 @@ def test_either_rule_learns_and_the_thread_count_changes_nothing(carry_margin):
     first, second = (probabilities(tree, labelled.planes, labelled.known)[labelled.known] for tree in trees)
     np.testing.assert_array_equal(first, second)
     assert ((first > 0.5) == labelled.positive[labelled.known]).mean() > 0.9
+
+
+def test_learners_that_are_added_to_a_node_leave_every_other_nodes_as_they_were():
+    tree, boxes = grown(True, 1), np.zeros((1, 2, 3), np.int16)
+    assert [level.tolist() for level in levels_of(tree)] == [[0], [1, 2]]
+    added = Learners(*np.zeros((2, 3, SPLITS), int), np.full((3, 2**SPLITS), 7, np.int8))
+    longer = with_more_learners(tree, 1, added, boxes, np.zeros((1, BINS), np.int8))
+    check_tree(longer, WINDOW.plane_count, WINDOW.reach)
+    before, after = ([one.votes[first:stop].tolist() for first, stop in one.nodes[:, :2]] for one in (tree, longer))
+    assert after == [before[0], before[1] + added.votes.tolist(), before[2]]
 
 
 def test_precision_and_recall_treat_equal_scores_together():
