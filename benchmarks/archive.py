@@ -41,9 +41,9 @@ def jpegs(folder: Path) -> list[bytes]:
 def watched(*arguments: object) -> str:
     """The time, and the memory of the command and its workers together."""
     start = time.perf_counter()
-    with subprocess.Popen(command_on(2, *arguments), stdout=subprocess.DEVNULL) as process:
-        with watching_memory(process.pid) as megabytes:
-            os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
+    process = subprocess.Popen(command_on(2, *arguments), stdout=subprocess.DEVNULL)
+    with process, watching_memory(process.pid, 0.5) as megabytes:
+        os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
     if process.returncode:
         raise SystemExit(f"irispbt {arguments[0]} failed.")
     return f"{time.perf_counter() - start:.1f} s, {max(megabytes):.0f} MB"

@@ -56,12 +56,12 @@ def family_megabytes(pid: int) -> float:
 
 
 @contextmanager
-def watching_memory(pid: int) -> Iterator[list[float]]:
+def watching_memory(pid: int, seconds: float = _SAMPLE_SECONDS) -> Iterator[list[float]]:
     """Samples `family_megabytes` while the block runs. Linux keeps each process's peak, but not that of their sum."""
     samples, done = [family_megabytes(pid)], threading.Event()
 
     def watch() -> None:
-        while not done.wait(_SAMPLE_SECONDS):
+        while not done.wait(seconds):
             samples.append(family_megabytes(pid))
 
     with ThreadPoolExecutor(1) as thread:
