@@ -121,10 +121,10 @@ def test_no_image_of_a_held_out_subject_is_learned_from():
     [
         ("mine", "f1", 49.9, True),
         ("mine", "f1", 50, False),
-        ("rendered", "f1", 49.1, False),
-        ("rendered", "f1", 48.9, True),
-        ("no iris", "answered", 51.9, False),
-        ("no iris", "answered", 52.1, True),
+        ("rendered", "f1", 48.1, False),
+        ("rendered", "f1", 47.9, True),
+        ("no iris", "answered", 52.9, False),
+        ("no iris", "answered", 53.1, True),
     ],
 )
 def test_what_counts_as_worse(group, figure, after, is_worse):

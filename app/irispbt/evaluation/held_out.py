@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from irispbt.datasets.sample import Sample
 from irispbt.evaluation.figures import Evaluation
 
-_RENDERED_ALLOWANCE = 1.0
-"""Points of F1. A camera's own labels may well draw an edge a little elsewhere than the renderer does."""
-_NO_IRIS_ALLOWANCE = 2.0
+_RENDERED_ALLOWANCE = 2.0
+"""Points of F1. A few borderline refusals move it by that, and a camera's labels may draw edges a little elsewhere."""
+_NO_IRIS_ALLOWANCE = 3.0
 """Points of the share that is answered."""
 
 

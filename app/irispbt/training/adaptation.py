@@ -29,7 +29,9 @@ from irispbt.training.self_training import is_unlabelled, model_labelled
 from irispbt.training.stages import RECIPES
 
 _STAGES: tuple[Stage, ...] = ("detector", "pupil", "limbus", "eyelid", "region", "occluder", "verifier")
-_OWN_SHARE = 0.5  # of the views; the rest are rendered
+_OWN_SHARE = 0.55  # of the views; the rest are rendered
+_LENIENCE: dict[Stage, float] = {"detector": 6, "verifier": 3}
+"""How much more an eye counts than in training. From so few, these trees would else learn to reject every other."""
 
 Draw = Callable[[np.random.Generator], Example]
 
@@ -47,7 +49,7 @@ class Effort:
 
 EFFORTS = {
     "tiny": Effort(24, 48, 200, BoostingParameters(48, 2_000, 0.25), 0.1),
-    "usual": Effort(300, 700, 600, BoostingParameters(96, 8_000, 0.25), 0.25),
+    "usual": Effort(360, 900, 600, BoostingParameters(96, 8_000, 0.25), 0.25),
 }
 
 
@@ -83,6 +85,9 @@ def _adapt_forest(forest: Forest, own: Corpus, rendered: Corpus, effort: Effort,
         mine, others = (RECIPES[stage].sampler(corpus, in_colour) for corpus in (own, rendered))
         return partial(_draw, mine, others or mine) if mine else None
 
+    # The base's trees are as new to these images as the adapted ones will be to later captures, so this comes first.
+    if draw := drawing_for("detector"):
+        forest = refit_confidence(forest, draw, 2 * effort.views, seed, pool)
     # Where the labels mark no lashes, the occluder tree has nothing new to learn.
     marks_occluders = any(example.marks_occluders for example in own.examples)
     stages = [stage for stage in _STAGES if stage in forest.trees and (stage != "occluder" or marks_occluders)]
@@ -91,9 +96,7 @@ def _adapt_forest(forest: Forest, own: Corpus, rendered: Corpus, effort: Effort,
             rng = np.random.default_rng([seed, _STAGES.index(stage)])
             tree = _extend_tree(stage, forest, draw, effort, rng, pool)
             forest = replace(forest, trees={**forest.trees, stage: tree})
-    draw = drawing_for("detector")
-    assert draw is not None
-    return refit_confidence(forest, draw, 2 * effort.views, seed, pool)
+    return forest
 
 
 def _draw(own: Sampler, rendered: Sampler, rng: np.random.Generator) -> Example:
@@ -112,6 +115,7 @@ def _extend_tree(
         view = augment(draw(stream), stream, forest.description.views.in_colour, recipe.augmentation)
         if (labelled := recipe.label(view, forest, stream)) is None:
             return None
+        labelled = replace(labelled, positive_weight=labelled.positive_weight * _LENIENCE.get(stage, 1))
         return pick_pixels(asked, unsettled(labelled, above), boxes, recipe.pixels_per_view, stream, even_if_sure=True)
 
     for depth, level in enumerate(levels):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
@@ -61,7 +62,11 @@ def calibrate(forest: Forest, held_out: Corpus, views: int, seed: int, pool: Exe
 
         return list(chain(*tqdm(pool.map(one, range(count)), "calibration", count, unit="view", disable=None)))
 
-    outcomes = on_views(_outcomes, RECIPES["detector"].sampler(held_out, in_colour), min(2 * views, _MOST_VIEWS))
+    outcomes = on_views(
+        partial(_outcomes, is_right=_is_right),
+        RECIPES["detector"].sampler(held_out, in_colour),
+        min(2 * views, _MOST_VIEWS),
+    )
     limits = forest.description.limits
     if "closed_eye" in forest.trees:
         objects = held_out.sampler(lambda example: not (example.truth or example.is_closed))
@@ -88,7 +93,7 @@ def refit_confidence(
 
     def one(index: int) -> list[CaseByStart]:
         stream = np.random.default_rng([seed, index, 1])
-        return list(_outcomes(augment(draw(stream), stream, in_colour), forest))
+        return list(_outcomes(augment(draw(stream), stream, in_colour), forest, _has_right_region))
 
     cases = [pair for outcome in chain(*pool.map(one, range(views))) for pair in outcome.items()]
     weights = {
@@ -109,12 +114,14 @@ def _moved(weights: Features, cases: list[Case]) -> Features:
     return moved | {"constant": moved["constant"] + constant}
 
 
-def _outcomes(view: Example, forest: Forest) -> Iterator[CaseByStart]:
+def _outcomes(
+    view: Example, forest: Forest, is_right: Callable[[EyeCandidate, Example], bool]
+) -> Iterator[CaseByStart]:
     """For each detection, what comes of each start that gets through the stages."""
     pyramid = Pyramid(view.image)
     for detection in chain(*detect(pyramid, forest)):
         eyes = {start: examine(pyramid, detection, forest, start) for start in forest.description.confidence}
-        yield {start: Case(eye.features, eye.shows_pupil, _is_right(eye, view)) for start, eye in eyes.items() if eye}
+        yield {start: Case(eye.features, eye.shows_pupil, is_right(eye, view)) for start, eye in eyes.items() if eye}
 
 
 def _is_right(eye: EyeCandidate, view: Example) -> bool:
@@ -124,8 +131,15 @@ def _is_right(eye: EyeCandidate, view: Example) -> bool:
         return iris_miss(truth.iris, eye.shapes.iris) <= 1
     if circle_miss(truth.pupil, truth.iris, eye.shapes.pupil, eye.shapes.iris) > WRONG_CIRCLE:
         return False
-    if view.labels is None:
-        return True
+    return view.labels is None or _has_right_region(eye, view)
+
+
+def _has_right_region(eye: EyeCandidate, view: Example) -> bool:
+    """For labels that are too coarse to judge a pupil's circle by."""
+    if view.labels is None or view.truth is None:
+        return _is_right(eye, view)
+    if iris_miss(view.truth.iris, eye.shapes.iris) > WRONG_CIRCLE:
+        return False
     labelled, found = (eye.frame.grid.sample(view.labels) != OUTSIDE) & eye.frame.in_image, eye.region > ON_IRIS
     return f1_score(labelled, found) >= WRONG_F1
 

@@ -14,7 +14,7 @@ from irispbt.training.rendering.samples import UNSEEN_SEED, render_clutter, rend
 _FEWEST_EYES = 5
 _HELD_OUT_SHARE = 0.2
 _MOST_UNLABELLED = 300
-_EYES_PER_CLUTTER = 3
+_EYES_PER_CLUTTER = 2
 _RENDERED_SEEDS = 1_000_000  # added to the seed, so that these are not the eyes that the base has learned by heart
 
 
@@ -45,7 +45,7 @@ def gather_lessons(entries: Sequence[Entry], rendered: int, seed: int) -> Lesson
         [sample for sample in labelled if sample not in held],
         load_all(evenly_spread(others, _MOST_UNLABELLED)),
         _render(rendered, _RENDERED_SEEDS + seed),
-        [sample for sample in labelled if sample in held] + _render(rendered // 2, UNSEEN_SEED),
+        [sample for sample in labelled if sample in held] + _render(rendered, UNSEEN_SEED),
     )
 
 
