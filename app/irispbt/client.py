@@ -20,7 +20,7 @@ from pydantic import ValidationError
 from irispbt import wire
 from irispbt.errors import naming
 from irispbt.formats.captures import File, Source, read_capture, read_file
-from irispbt.formats.images import encode_png
+from irispbt.formats.images import encode_for_sending
 from irispbt.formats.kinds import Kind, RecordKind
 from irispbt.geometry import Side
 from irispbt.matching.thresholds import COMPARISON_RATE, Comparison
@@ -225,7 +225,7 @@ def _as_file(image: Source, kind: Kind | None = None) -> tuple[bytes, Kind | Non
     if isinstance(image, bytes | bytearray | memoryview | str | os.PathLike):
         return read_file(image), kind
     capture = read_capture(image, max_pixels=sys.maxsize)  # the limit is the service's to apply
-    return encode_png(capture.grey if capture.colour is None else capture.colour), capture.kind or kind
+    return encode_for_sending(capture.grey if capture.colour is None else capture.colour), capture.kind or kind
 
 
 def _seconds_until(retry_after: str) -> float:

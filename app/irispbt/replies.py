@@ -12,15 +12,13 @@ import numpy as np
 from irispbt import wire
 from irispbt.arrays import Grey, Mask
 from irispbt.errors import BadImageError, BadRequestError
-from irispbt.formats.images import encode_png
+from irispbt.formats.images import encode_for_sending
 from irispbt.geometry import Boundary, Ellipse, Eyelids, Parabola
 from irispbt.outputs.table import OUTPUTS, chosen
 from irispbt.outputs.unwrapping import Normalized
 from irispbt.quality.verdict import Issue, Quality
 from irispbt.result import EyeResult, Origin, Result
 
-# Compressing a photograph takes longer than segmenting it, and only halves it, so small ones are sent as they are.
-_UNCOMPRESSED_BYTES = 1_000_000
 RecordRequest = tuple[str, str | None, int | None]
 """The arguments of `Result.record`."""
 _USUAL_RECORD = "cropped", None, None
@@ -77,7 +75,7 @@ def _attributes(result: Result) -> dict[str, Any]:
 
 
 def _in_base64(output: Grey | Mask | bytes) -> str:
-    data = output if isinstance(output, bytes) else encode_png(output, compress=output.nbytes > _UNCOMPRESSED_BYTES)
+    data = output if isinstance(output, bytes) else encode_for_sending(output)
     return base64.b64encode(data).decode("ascii")
 
 

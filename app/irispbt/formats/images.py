@@ -1,6 +1,6 @@
 """Image files to pixels, and pixels to PNG."""
 
-import cv2
+import imagecodecs
 import numpy as np
 
 from irispbt.arrays import Colour, Grey, Mask
@@ -8,6 +8,8 @@ from irispbt.formats.headers import read_header
 from irispbt.formats.limits import MAX_PIXELS
 from irispbt.formats.orientation import upright
 from irispbt.formats.pixels import luma, to_picture
+
+_UNCOMPRESSED_BYTES = 1_000_000
 
 
 def decode_image(data: bytes, max_pixels: int = MAX_PIXELS) -> Grey:
@@ -23,10 +25,16 @@ def decode_picture(data: bytes, max_pixels: int = MAX_PIXELS, white: int | None 
 
 def encode_png(pixels: Grey | Mask, *, compress: bool = True) -> bytes:
     """An 8-bit PNG of a grey image, an RGB image or a mask, whose true pixels become 255."""
-    unfiltered = [cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_NONE]
+    png = imagecodecs.PNG
     if pixels.dtype == np.bool_:
-        # Runs of one value pack best as they are. One bit a pixel is hardly faster, and some readers give it as 0/1.
-        return cv2.imencode(".png", pixels * np.uint8(255), unfiltered)[1].tobytes()
-    image = np.asarray(pixels, np.uint8)
-    stored = cv2.cvtColor(image, cv2.COLOR_RGB2BGR) if image.ndim == 3 else image
-    return cv2.imencode(".png", stored, [] if compress else [cv2.IMWRITE_PNG_COMPRESSION, 0, *unfiltered])[1].tobytes()
+        # Runs of one value pack best as they are. Some readers would give one bit a pixel as 0/1.
+        samples, level, row_filter = pixels * np.uint8(255), 1, png.FILTER.NONE
+    else:
+        samples, level, row_filter = pixels, int(compress), png.FILTER.SUB if compress else png.FILTER.NONE
+    samples = np.ascontiguousarray(samples, np.uint8)
+    return bytes(imagecodecs.png_encode(samples, level=level, strategy=png.STRATEGY.RLE, filter=row_filter))
+
+
+def encode_for_sending(pixels: Grey | Mask) -> bytes:
+    """Compressing a photograph takes longer than segmenting it, and only halves it, so a small one goes as it is."""
+    return encode_png(pixels, compress=pixels.nbytes > _UNCOMPRESSED_BYTES)

@@ -12,11 +12,13 @@ from irispbt.segmentation.boundaries import LEAST_PUPIL_SUPPORT, STARTS
 from irispbt.segmentation.confidence import Features, confidence, gather_features
 from irispbt.segmentation.detector import Detection, detect
 from irispbt.segmentation.eyelids import find_eyelids
+from irispbt.segmentation.orientation import overview_of
 from irispbt.segmentation.outline import Shapes, fit_outline
 from irispbt.segmentation.region import find_region
 from irispbt.segmentation.views.frame import Frame, build_frame
 from irispbt.segmentation.views.overview import log_odds, overview_planes
 from irispbt.segmentation.views.pyramid import Pyramid
+from irispbt.segmentation.views.stack import Stack
 
 DOUBTFUL = 0.02, 0.9  # confidences at which another look may help
 _SURELY_AN_EYE = 6.0  # detector strength; a second look at a mere object is one more chance to take it for an eye
@@ -36,6 +38,7 @@ class EyeCandidate:
     confidence: float
     shows_pupil: bool
     """If not, its pupil is a guess, and its confidence is in the iris alone."""
+    overview: Stack | None
 
 
 def find_candidates(pyramid: Pyramid, forest: Forest) -> list[EyeCandidate]:
@@ -92,17 +95,18 @@ def examine(pyramid: Pyramid, detection: Detection, forest: Forest, start: Start
     if shapes is None or centre_gap(shapes.pupil, shapes.iris) + shapes.pupil.radius >= shapes.iris.radius:
         return None
     features, visible = gather_features(views, detection, rings, frame, region, shapes)
-    if (odds := verify(pyramid, shapes.iris, forest)) is not None:
+    overview = overview_of(pyramid, shapes.iris, forest)
+    if (odds := verify(overview, shapes.iris, forest)) is not None:
         features["verifier"] = odds
     description, shows_pupil = forest.description, _shows_pupil(features, forest.description.limits)
     weights = description.confidence[start] if shows_pupil else description.confidence_without_pupil
-    return EyeCandidate(frame, region, shapes, features, visible, confidence(features, weights), shows_pupil)
+    return EyeCandidate(frame, region, shapes, features, visible, confidence(features, weights), shows_pupil, overview)
 
 
-def verify(pyramid: Pyramid, iris: Circle, forest: Forest) -> float | None:
+def verify(overview: Stack | None, iris: Circle, forest: Forest) -> float | None:
     """The log odds that the circle is an iris's. None if the model has no tree for that."""
     view, tree = forest.description.views.overview, forest.trees.get("verifier")
-    return sum(log_odds(tree, view, overview_planes(view, pyramid, iris))) / 2 if view and tree else None
+    return sum(log_odds(tree, view, overview_planes(overview, iris))) / 2 if view and tree and overview else None
 
 
 def _shows_pupil(features: Features, limits: Limits) -> bool:

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 from irispbt.geometry import Circle, Side
 from irispbt.model.forests import Forest
-from irispbt.segmentation.views.overview import log_odds, overview_planes
+from irispbt.segmentation.views.overview import build_overview, log_odds, overview_planes
 from irispbt.segmentation.views.pyramid import Pyramid
+from irispbt.segmentation.views.stack import Stack
 
 
 class Orientation(NamedTuple):
@@ -16,10 +17,15 @@ class Orientation(NamedTuple):
     """That the nose is on the picture's left, as it is for a left eye."""
 
 
-def orientation_odds(pyramid: Pyramid, pupil: Circle, iris: Circle, forest: Forest) -> Orientation:
+def overview_of(pyramid: Pyramid, iris: Circle, forest: Forest) -> Stack | None:
+    view = forest.description.views.overview
+    return build_overview(view, pyramid, iris) if view else None
+
+
+def orientation_odds(overview: Stack | None, pupil: Circle, iris: Circle, forest: Forest) -> Orientation:
     view, trees, upright, left = forest.description.views.overview, forest.trees, None, None
-    if view is not None:
-        planes = overview_planes(view, pyramid, iris, pupil)
+    if view and overview:
+        planes = overview_planes(overview, iris, pupil)
         if "upright" in trees:
             upright = sum(log_odds(trees["upright"], view, planes)) / 2
         if "side" in trees:
@@ -28,9 +34,9 @@ def orientation_odds(pyramid: Pyramid, pupil: Circle, iris: Circle, forest: Fore
     return Orientation(upright, left)
 
 
-def find_orientation(pyramid: Pyramid, pupil: Circle, iris: Circle, forest: Forest) -> tuple[bool, Side]:
+def find_orientation(overview: Stack | None, pupil: Circle, iris: Circle, forest: Forest) -> tuple[bool, Side]:
     """Whether the eye is upright, as far as the model can tell, and its side."""
-    (upright, left), limits = orientation_odds(pyramid, pupil, iris, forest), forest.description.limits
+    (upright, left), limits = orientation_odds(overview, pupil, iris, forest), forest.description.limits
     if upright is not None and upright < limits.upright_log_odds:
         return False, "unknown"
     if left is None or abs(left) <= limits.side_log_odds:

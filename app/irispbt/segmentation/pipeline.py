@@ -14,7 +14,7 @@ from irispbt.segmentation.detector import Detection, detect, find_closed_eye
 from irispbt.segmentation.light import has_several_hues
 from irispbt.segmentation.masks import draw_masks
 from irispbt.segmentation.occluders import find_occluders
-from irispbt.segmentation.orientation import find_orientation
+from irispbt.segmentation.orientation import find_orientation, overview_of
 from irispbt.segmentation.refusal import refusal_reason
 from irispbt.segmentation.result import Segmentation
 from irispbt.segmentation.views.atlas import smallest_radius
@@ -99,7 +99,8 @@ def _finish(picture: Picture, eye: EyeCandidate) -> Segmentation:
     )
     if not mask.any():
         raise NoIrisError("occluded")
-    is_upright, side = find_orientation(picture.grey, shapes.pupil, shapes.iris, picture.model.grey)
+    overview = eye.overview if pyramid is picture.grey else overview_of(picture.grey, shapes.iris, picture.model.grey)
+    is_upright, side = find_orientation(overview, shapes.pupil, shapes.iris, picture.model.grey)
     return Segmentation(
         shapes.pupil,
         shapes.iris,

@@ -1,7 +1,7 @@
 """Every iris in a frame of any size. Each octave of sizes is searched in tiles, from the coarsest to the finest."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import combinations, product
 
 import cv2
@@ -9,7 +9,8 @@ import cv2
 from irispbt.geometry import Circle, centre_gap, overlaps
 from irispbt.model.forests import Forest
 from irispbt.segmentation.candidates import CERTAIN, EyeCandidate, surest_look, verify
-from irispbt.segmentation.detector import detect_in_tile
+from irispbt.segmentation.detector import Detection, detect_in_tile
+from irispbt.segmentation.orientation import overview_of
 from irispbt.segmentation.pairs import is_pair
 from irispbt.segmentation.views.atlas import LONG_SIDE_IN_RADII, smallest_radius
 from irispbt.segmentation.views.pyramid import Grid, Pyramid
@@ -18,7 +19,7 @@ _FINEST_RADIUS = 21  # pixels; a window finds irises a tenth smaller too
 _MOST_PER_TILE = 8
 # Below the sizes that a lone eye is sought at, there are so many windows that each must be surer, or paired.
 _LEAST_STRENGTH, _LEAST_FINE_STRENGTH, _LEAST_FINE_CONFIDENCE = 1.0, 4.0, 0.9
-_LEAST_PARTNER_STRENGTH = -1.0
+_PLAIN_STRENGTH, _LEAST_PARTNER_STRENGTH = 6.0, -1.0
 _PARTNER_GAP, _PARTNER_TILE = 10.5, 8  # iris radii
 _LEAST_VERIFIER = -5.0  # log odds at the window itself, which is only near the iris
 _FLAT = 10  # grey levels across an iris's width
@@ -28,15 +29,23 @@ _FACE = 0.9  # gaps between a pair's eyes, each way from between them: no other 
 def find_all(pyramid: Pyramid, grey: Pyramid, forest: Forest) -> list[EyeCandidate]:
     """The surest candidate for each separate thing that may be an eye, the surest first."""
     found: list[EyeCandidate] = []
+    doubtful: list[Detection] = []
     usual, short_side = smallest_radius(pyramid.height, pyramid.width), min(pyramid.height, pyramid.width)
     for octave in range(math.floor(math.log2(short_side / _FINEST_RADIUS)), -1, -1):
         radius = _FINEST_RADIUS * 2**octave
         least_strength = _LEAST_FINE_STRENGTH if 1.5 * radius < usual else _LEAST_STRENGTH
         for tile in _tiles(grey, radius, _faces(found, forest)):
-            found = _search(pyramid, forest, tile, radius, least_strength, found)
+            windows = detect_in_tile(pyramid, forest, tile, radius, (least_strength,) * _MOST_PER_TILE)
+            found = _look_at((one for one in windows if one.strength >= _PLAIN_STRENGTH), pyramid, forest, found)
+            doubtful += (one for one in windows if one.strength < _PLAIN_STRENGTH)
+    # These wait, since most turn out to be parts of a face whose eyes are plain.
+    found = _look_at(sorted(doubtful, key=lambda one: -one.strength), pyramid, forest, found)
     for iris in _single(found, forest):
         for tile in _beside(iris, pyramid):
-            found = _search(pyramid, forest, tile, 0.8 * iris.radius, _LEAST_PARTNER_STRENGTH, found)
+            windows = detect_in_tile(
+                pyramid, forest, tile, 0.8 * iris.radius, (_LEAST_PARTNER_STRENGTH,) * _MOST_PER_TILE
+            )
+            found = _look_at(windows, pyramid, forest, found)
     single = _single(found, forest)
     return [
         eye
@@ -45,13 +54,16 @@ def find_all(pyramid: Pyramid, grey: Pyramid, forest: Forest) -> list[EyeCandida
     ]
 
 
-def _search(
-    pyramid: Pyramid, forest: Forest, tile: Grid, radius: float, least_strength: float, found: list[EyeCandidate]
+def _look_at(
+    windows: Iterable[Detection], pyramid: Pyramid, forest: Forest, found: list[EyeCandidate]
 ) -> list[EyeCandidate]:
-    for detection in detect_in_tile(pyramid, forest, tile, radius, (least_strength,) * _MOST_PER_TILE):
-        if any(eye.confidence > CERTAIN and overlaps(detection, eye.shapes.iris) for eye in found):
+    for detection in windows:
+        certain = [eye for eye in found if eye.confidence > CERTAIN]
+        if any(overlaps(detection, eye.shapes.iris) for eye in certain) or any(
+            centre_gap(detection, face) < face.radius for face in _faces(certain, forest)
+        ):
             continue
-        odds = verify(pyramid, detection, forest)
+        odds = verify(overview_of(pyramid, detection, forest), detection, forest)
         if (odds is None or odds >= _LEAST_VERIFIER) and (eye := surest_look(pyramid, detection, forest)):
             plausible = eye.confidence >= forest.description.limits.plausible
             found = _without_overlaps([*found, eye]) if plausible else found

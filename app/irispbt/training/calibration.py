@@ -15,7 +15,7 @@ from irispbt.model.names import ConfidenceFeature, Start
 from irispbt.segmentation.candidates import DOUBTFUL, EyeCandidate, examine
 from irispbt.segmentation.confidence import Features, confidence
 from irispbt.segmentation.detector import detect, find_closed_eye
-from irispbt.segmentation.orientation import orientation_odds
+from irispbt.segmentation.orientation import orientation_odds, overview_of
 from irispbt.segmentation.region import ON_IRIS
 from irispbt.segmentation.views.pyramid import Pyramid
 from irispbt.training.augmentation import augment
@@ -172,4 +172,5 @@ def _closed_eye_strength(view: Example, forest: Forest) -> Iterator[float]:
 
 def _upright_odds(eye: Example, forest: Forest) -> float:
     assert eye.truth is not None
-    return orientation_odds(Pyramid(eye.image), eye.truth.pupil, eye.truth.iris, forest).upright or 0
+    overview = overview_of(Pyramid(eye.image), eye.truth.iris, forest)
+    return orientation_odds(overview, eye.truth.pupil, eye.truth.iris, forest).upright or 0

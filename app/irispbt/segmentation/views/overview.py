@@ -1,11 +1,14 @@
 """The whole eye, small, beside its mirror image. A tree is asked about the few samples at the centre of each."""
 
+import math
 from functools import lru_cache
+from typing import cast
 
 import cv2
 import numpy as np
 
-from irispbt.arrays import Mask, Planes
+from irispbt.arrays import Grey, Mask, Planes, Scores
+from irispbt.compiled import kernel
 from irispbt.geometry import Circle
 from irispbt.model.description import Overview
 from irispbt.model.names import OverviewPlane
@@ -21,13 +24,17 @@ _PER_RADIUS_OF_OFFSET = 400
 _SUREST = 1e-4
 
 
-def overview_planes(view: Overview, pyramid: Pyramid, iris: Circle, pupil: Circle | None = None) -> Planes:
+def build_overview(view: Overview, pyramid: Pyramid, iris: Circle) -> Stack:
     middle = view.reach + _SPREAD
     side, toned = 2 * middle + 1, min(middle, round(_TONED_RADII * view.iris_radius))
     sampled = pyramid.sample(Grid.centred(iris.x, iris.y, iris.radius / view.iris_radius, (side, side)))
-    stack = Stack(view, np.hstack([sampled, cv2.flip(sampled, 1)]), (middle - toned, middle + toned + 1) * 2)
-    stack.fill(PLANES, (pupil.x - iris.x) / iris.radius if pupil else 0)
-    return stack.planes
+    both = cv2.copyMakeBorder(sampled, 0, 0, 0, side, cv2.BORDER_REFLECT)
+    return Stack(view, cast(Grey, both), (middle - toned, middle + toned + 1) * 2)
+
+
+def overview_planes(overview: Stack, iris: Circle, pupil: Circle | None = None) -> Planes:
+    overview.fill(PLANES, (pupil.x - iris.x) / iris.radius if pupil else 0)
+    return overview.planes
 
 
 @lru_cache(maxsize=4)
@@ -37,10 +44,18 @@ def centres(view: Overview) -> Mask:
 
 def log_odds(tree: Tree, view: Overview, planes: Planes) -> tuple[float, float]:
     """The tree's mean answer for the eye, and for its mirror image."""
-    wanted = centres(view)
-    scores = probabilities(tree, planes, wanted)[wanted].clip(_SUREST, 1 - _SUREST)
-    plain, mirrored = np.log(scores / (1 - scores)).reshape(-1, 2, 2 * _SPREAD + 1).mean(axis=(0, 2)).tolist()
-    return plain, mirrored
+    return _mean_log_odds(probabilities(tree, planes, centres(view)), view.reach)
+
+
+@kernel
+def _mean_log_odds(scores: Scores, reach: int) -> tuple[float, float]:
+    means, side = np.zeros(2), 2 * _SPREAD + 1
+    for half in range(2):
+        for row in range(reach, reach + side):
+            for column in range(reach, reach + side):
+                score = min(max(float(scores[row, half * len(scores) + column]), _SUREST), 1 - _SUREST)
+                means[half] += math.log(score / (1 - score)) / side**2
+    return means[0], means[1]
 
 
 def _pupil_offset(plane: Planes, offset: float) -> None:

@@ -24,21 +24,21 @@ def _fit(
     least_range: float,
 ) -> Planes:
     top, bottom, left, right = box
-    counts, total = np.zeros(256, np.int64), 0
+    counts, total = np.zeros(256, np.int32), 0
     for row in range(top, bottom):
         for column in range(left + row % 2, right, 2):
             counts[grey[np.uint64(row), np.uint64(column)]] += 1
             total += 1
-    darkest = brightest = below = 0
+    darkest = brightest = 0
+    belows, below = np.empty(256, np.int32), 0
     for level in range(256):
         darkest = level if below <= clip[0] * total else darkest
         brightest = level if below <= clip[1] * total else brightest
-        below += counts[level]
-    spread, below = max(float(brightest - darkest), least_range), 0
-    tones = np.zeros(256, np.int8)
-    for level in range(256):
-        rank = (below + counts[level] / 2) / total
-        stretched = min(max((level - darkest) / spread, 0.0), 1.0)
-        tones[level] = int(TOP * (blend[0] * rank + blend[1] * stretched + blend[2] * level / 255) + 0.5)
-        below += counts[level]
+        belows[level], below = below, below + counts[level]
+    spread, tones = max(float(brightest - darkest), least_range), np.empty(256, np.int8)
+    for level in range(256):  # in 32 bits, which convert to floats by the vector
+        rank = (belows[level] + counts[level] / 2) / total
+        stretched = min(max(np.int32(level - darkest) / spread, 0.0), 1.0)
+        blended = blend[0] * rank + blend[1] * stretched + blend[2] * np.int32(level) / 255
+        tones[level] = np.int32(TOP * blended + 0.5)
     return tones

@@ -13,7 +13,7 @@ from irispbt.model.forests import Forest
 from irispbt.model.names import OverviewPlane
 from irispbt.segmentation.boundaries import STARTS
 from irispbt.segmentation.detector import detect
-from irispbt.segmentation.views.overview import centres, overview_planes
+from irispbt.segmentation.views.overview import build_overview, centres, overview_planes
 from irispbt.segmentation.views.pyramid import Pyramid
 from irispbt.training.augmentation import Augmentation
 from irispbt.training.boosting.growth import TreeShape, cascade
@@ -82,7 +82,7 @@ def _turned(
 
 def _planes(forest: Forest, pyramid: Pyramid, iris: Circle, pupil: Circle | None = None) -> Planes:
     assert forest.description.views.overview is not None
-    return overview_planes(forest.description.views.overview, pyramid, iris, pupil)
+    return overview_planes(build_overview(forest.description.views.overview, pyramid, iris), iris, pupil)
 
 
 def _stacked(forest: Forest, cases: Sequence[tuple[Planes, bool, bool]]) -> LabelledPlanes | None:
