@@ -85,4 +85,4 @@ def test_the_matching_page(follow):
     for name, roll in (("first", 0), ("second", 7)):
         Path(f"eyes/{name}.png").write_bytes(encode_png(render_eye(2, roll=roll).grey))
     assert follow("matching.md")["duplicates"] == ["person 17, left"]
-    assert "eyes/first.png,eyes/second.png," in Path("pairs.csv").read_text()
+    assert '"eyes/first.png","eyes/second.png",' in Path("pairs.csv").read_text()

@@ -2,7 +2,6 @@
 
 import os
 import re
-import select
 import subprocess
 import sys
 import tempfile
@@ -36,10 +35,10 @@ def run_command(*arguments: object) -> Cost:
         start = time.perf_counter()
         with subprocess.Popen(command_on(2, *arguments), stdout=output, stderr=output) as process:
             # Watched rather than read from ru_maxrss, which starts at this process's own size.
-            peak, ended = 0.0, os.pidfd_open(process.pid)
-            while not select.select([ended], [], [], 0.1)[0]:
+            peak = 0.0
+            while not os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT | os.WNOHANG):
                 peak = max(peak, megabytes(process.pid, "VmHWM"))
-            os.close(ended)
+                time.sleep(_SAMPLE_SECONDS)
             _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - start
         if status:

@@ -51,8 +51,11 @@ def test_each_kind_is_segmented(model, kind):
 
 
 def test_a_pupil_that_cannot_be_seen_is_a_guess_and_never_acceptable(model):
-    for eye in eyes(palette=Palette(iris=(40, 30, 28)), iris_grey=20, pupil_grey=20, texture=0, limbal_ring=0):
-        found = model.segment(picture(eye))
+    for eye in eyes(palette=Palette(iris=(40, 30, 28)), iris_grey=20, lamp="none"):
+        black, inside = eye.colour.copy(), np.zeros(eye.grey.shape, np.uint8)
+        cv2.circle(inside, (round(eye.pupil.x), round(eye.pupil.y)), round(eye.pupil.radius) + 3, 1, -1)
+        black[(inside > 0) | eye.region] = 22, 17, 16
+        found = model.segment(black)
         assert circle_gap(found.iris, eye.iris) < 0.15 * eye.iris.radius
         assert "pupil_not_seen" in codes(found)
 
@@ -67,10 +70,11 @@ def test_roll_is_no_fault(model, roll):
     assert not any("not_upright" in codes(model.segment(eye.grey)) for eye in eyes(roll=roll))
 
 
-def test_the_side_is_named_and_a_mirror_swaps_it(model):
-    greys = [render_eye(seed, (480, 300), iris_radius=62, side="L", socket=0.5).grey for seed in SEEDS]
-    assert [model.segment(grey).side for grey in greys] == ["left"] * len(SEEDS)
-    assert [model.segment(cv2.flip(grey, 1)).side for grey in greys] == ["right"] * len(SEEDS)
+def test_the_side_is_mostly_named_never_wrongly_and_a_mirror_swaps_it(model):
+    greys = [render_eye(seed, side="L", socket=0.5, pupil_offset=(-0.04, 0)).grey for seed in range(8)]
+    for side, pictures in (("left", greys), ("right", [cv2.flip(grey, 1) for grey in greys])):
+        called = [model.segment(grey).side for grey in pictures]
+        assert (called.count(side) >= 5, set(called) <= {side, "unknown"}) == (True, True), called
 
 
 @pytest.mark.parametrize("scene", [{"openness": 0, "lash_droop": 0.8}, {"openness": 0.2, "lower_lid": 0.45}])

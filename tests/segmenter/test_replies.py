@@ -40,7 +40,7 @@ def test_each_include_adds_only_its_fields(eye, name):
     extra = {"normalized_mask_png", "convention"} if name == "normalized" else set()
     assert (
         set(reply_of(result_of(eye), [name]))
-        == DEFAULT_FIELDS | {name if name == "template" else f"{name}_png"} | extra
+        == DEFAULT_FIELDS | {name if name in ("template", "record") else f"{name}_png"} | extra
     )
 
 

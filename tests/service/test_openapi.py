@@ -24,7 +24,7 @@ def test_schemathesis_passes(start_service, tmp_path):
     command += ["run", f"{service.url}/openapi.json", "--header", "Authorization: Bearer key"]
     run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=300)
     assert run.returncode == 0, run.stdout + run.stderr
-    assert "Tested: 6" in run.stdout
+    assert "Tested: 8" in run.stdout
 
 
 @pytest.mark.parametrize("include", [(), INCLUDES])
@@ -38,7 +38,7 @@ def test_real_replies_have_exactly_the_documented_fields(service, document, reco
 
 
 def test_every_field_is_described_and_every_number_has_a_unit(document):
-    units = ("pixels", "percent", "degrees", "bits", "from 0 to 1", "status code")
+    units = ("pixels", "percent", "degrees", "bits", "from 0 to 1", "status code", "from 0.")
     for model, schema in document["components"]["schemas"].items():
         for name, field in schema["properties"].items():
             assert "description" in field or "$ref" in field, (model, name)

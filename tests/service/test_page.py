@@ -39,12 +39,37 @@ HASTEN_TIME_LIMITS = """() => {
     const timeout = AbortSignal.timeout.bind(AbortSignal);
     AbortSignal.timeout = (milliseconds) => timeout(milliseconds / 100);
 }"""
-# Else Playwright sends Firefox a command that only its own build has.
-NO_EMULATION = dict.fromkeys(("color_scheme", "contrast", "forced_colors", "reduced_motion"), "null")
+
+
+@pytest.fixture(scope="module")
+def downloads(tmp_path_factory):
+    return tmp_path_factory.mktemp("downloads")
+
+
+@pytest.fixture
+def downloaded(downloads, wait_until):
+    """Clicks, and gives the name and content of the file that is saved."""
+
+    def download(page, control):
+        if page.context.browser.browser_type.name == "chromium":
+            with page.expect_download() as event:
+                control.click()
+            return event.value.suggested_filename, event.value.path().read_bytes()
+        before = set(downloads.iterdir())  # Playwright does not hear of a blob that Firefox saves
+        control.click()
+        [file] = wait_until(
+            lambda: (
+                len(new := set(downloads.iterdir()) - before) == 1
+                and [file for file in new if file.suffix != ".part" and file.stat().st_size]
+            )
+        )
+        return file.name, file.read_bytes()
+
+    return download
 
 
 @pytest.fixture(scope="module", params=["chromium", "firefox-esr"])
-def tab(request):
+def tab(request, downloads):
     if (program := shutil.which(request.param)) is None:
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"needs {request.param} on the PATH")
     expect.set_options(timeout=9_000)
@@ -52,8 +77,13 @@ def tab(request):
         if request.param == "chromium":
             browser = playwright.chromium.launch(executable_path=program, args=["--disable-quic"])
         else:  # this channel drives an ordinary Firefox, through WebDriver BiDi
-            browser = playwright.firefox.launch(executable_path=program, channel="moz-firefox")
-        yield browser.new_page(**NO_EMULATION)
+            browser = playwright.firefox.launch(
+                executable_path=program,
+                channel="moz-firefox",
+                downloads_path=downloads,
+                firefox_user_prefs={"focusmanager.testmode": True},
+            )
+        yield browser.new_page()
         browser.close()
 
 
@@ -112,12 +142,6 @@ def try_sample(page):
     expect(page.locator("#result")).to_be_visible()
 
 
-def downloaded(page, control):
-    with page.expect_download() as download:
-        control.click()
-    return download.value.suggested_filename, download.value.path().read_bytes()
-
-
 def run_command(page, folder, named_files=(), **variables):
     for name in named_files:
         (folder / name).write_bytes(named_files[name])
@@ -137,7 +161,7 @@ def with_quality(**changes):
 def test_the_sample_is_drawn_where_the_service_found_it(visit, service):
     page = visit(service)
     try_sample(page)
-    reply = service.post("/segment", content=SAMPLE).json()
+    reply = service.post("/segment/eyes", content=SAMPLE).json()["results"][0]["result"]
     assert float(page.locator(".iris").get_attribute("r")) == reply["iris"]["radius"]
     assert float(page.locator(".pupil").get_attribute("cx")) == reply["pupil"]["x"]
     lid = reply["eyelids"]["upper"]
@@ -147,6 +171,8 @@ def test_the_sample_is_drawn_where_the_service_found_it(visit, service):
     expect(page.get_by_label("API key")).to_be_hidden()
 
 
+# In Firefox, taking a screenshot adds a style that the page's policy forbids.
+@pytest.mark.parametrize("tab", ["chromium"], indirect=True)
 def test_each_layer_is_switched_by_keyboard(visit, service):
     page = visit(service)
     page.get_by_role("button", name="Try the sample").press("Enter")
@@ -224,7 +250,7 @@ def test_each_image_of_a_chosen_record_is_named(visit, service, record_of, eye_p
     expect(page.locator(".verdict").last).to_have_text(service.post("/segment", content=blank_png).json()["detail"])
 
 
-def test_both_eyes_of_a_frame_are_named_and_each_gives_its_own_record(visit, service, pair_png):
+def test_both_eyes_of_a_frame_are_named_and_each_gives_its_own_record(visit, service, pair_png, downloaded):
     page = visit(service)
     give(page, {"pair.png": pair_png})
     expect(page.locator(".name")).to_have_text(["pair.png: 1. Right eye", "pair.png: 2. Left eye"])
@@ -250,7 +276,9 @@ def test_a_frame_too_large_to_come_back_for_each_eye_is_shown_in_crops(visit, st
     assert np.array_equal(crop, two_eyes()[top : top + height, left : left + width])
 
 
-def test_the_best_of_several_files_is_named_and_gives_its_record_and_command(visit, service, frames, tmp_path):
+def test_the_best_of_several_files_is_named_and_gives_its_record_and_command(
+    visit, service, frames, tmp_path, downloaded
+):
     named = dict(zip(("a.png", "b.png", AWKWARD_NAME), frames.values(), strict=True))
     best = service.post("/segment/best", files=[("image", data) for data in named.values()]).json()
     page = visit(service)
@@ -306,12 +334,12 @@ def test_a_file_name_stays_text_in_the_page_and_in_the_command(visit, service, e
     assert reply == service.post("/segment/eyes", content=eye_png).json()
 
 
-def test_the_mask_downloads(visit, service, segmenter):
+def test_the_mask_downloads(visit, service, segmenter, downloaded):
     page = visit(service)
     try_sample(page)
     name, mask = downloaded(page, page.get_by_role("link", name="Download the mask"))
     assert name == "sample-mask.png"
-    assert np.array_equal(decode_image(mask) > 0, segmenter.segment(SAMPLE).mask)
+    assert np.array_equal(decode_image(mask) > 0, segmenter.segment_eyes(SAMPLE)[0].result.mask)
 
 
 def test_a_refusal_replaces_the_last_result(visit, service, blank_png):

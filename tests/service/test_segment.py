@@ -93,8 +93,9 @@ def test_json_is_the_answer_unless_png_is_preferred(service, eye_png, accept, an
 def test_each_image_of_a_record_gets_its_result_or_its_problem(service, record_of, eye_png, blank_png):
     record = record_of(eye_png, blank_png, eye_png[:2000])
     right, left, damaged = service.post("/segment/record?include=region,image", content=record).json()["results"]
-    assert right == {"eye": "right", "result": service.post("/segment?include=region,image", content=eye_png).json()}
-    assert left == {"eye": "left", "problem": service.post("/segment", content=blank_png).json()}
+    stated, alone = {"kind": "uncropped", "quality": 0}, service.post("/segment?include=region,image", content=eye_png)
+    assert right == {"eye": "right", **stated, "result": alone.json()}
+    assert left == {"eye": "left", **stated, "problem": service.post("/segment", content=blank_png).json()}
     assert damaged["problem"]["code"] == "bad_image"
 
 

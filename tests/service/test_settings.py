@@ -8,7 +8,7 @@ from irispbt.service.settings import NAMES, SettingsError, read_settings
 def test_the_defaults_are_safe_and_other_variables_are_ignored():
     settings = read_settings({"PORT": "1", "HOST": "0.0.0.0"})
     assert (settings.host, settings.port, settings.keys) == ("127.0.0.1", 8000, [])
-    assert (settings.max_bytes, settings.max_pixels) == (32 * 2**20, 50_000_000)
+    assert (settings.max_bytes, settings.max_pixels) == (32 * 2**20, 51_000_000)
 
 
 def test_variables_are_read_and_options_overrule_them():

@@ -3,15 +3,16 @@
 import json
 import os
 import resource
-import select
 import signal
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx
 import numpy as np
+import psutil
 import pytest
 
 from irispbt.formats.images import encode_png
@@ -25,7 +26,7 @@ import os, time, irispbt
 from irispbt.service import workers
 workers._SILENT_SECONDS = 3
 segment = irispbt.Segmenter.segment
-def faulty(self, image, *options):
+def faulty(self, image, *arguments, **options):
     order = image.rpartition(b"order:")[2].decode(errors="replace")
     if order == "bug":
         raise ValueError("jane-doe")
@@ -36,7 +37,7 @@ def faulty(self, image, *options):
             print(os.getpid(), file=started)
         while not os.path.exists(order + "/release"):
             time.sleep(0.01)
-    return segment(self, image, *options)
+    return segment(self, image, *arguments, **options)
 irispbt.Segmenter.segment = faulty
 """
 IMPATIENT = "from irispbt.service import admission; admission._HUNG_SECONDS = 0\n"
@@ -85,12 +86,15 @@ def pair(launch):
 
 def stop(pids, signalled, number):
     """Signals some processes, and waits for those in `pids` to end."""
-    watches = [os.pidfd_open(pid) for pid in pids]
+    watches = [psutil.Process(pid) for pid in pids]
     for pid in signalled:
         os.kill(pid, number)
+    deadline = time.monotonic() + 60
     for watch in watches:
-        assert select.select([watch], [], [], 60)[0]
-        os.close(watch)
+        with suppress(psutil.NoSuchProcess):
+            while watch.status() != psutil.STATUS_ZOMBIE:
+                assert time.monotonic() < deadline
+                time.sleep(0.01)
 
 
 def test_processes_give_the_bytes_and_metrics_that_a_thread_does(

@@ -75,7 +75,7 @@ def test_a_video_has_a_line_for_each_frame_with_its_time(name, codec):
     assert [(line["frame"], line["time"]) for line in lines] == [(index, round(index / 25, 4)) for index in range(6)]
     assert ["problem" in line for line in lines] == [False, False, False, True, False, False]
     assert lines[4]["outputs"] == {"mask": f"masks/{Path(name).stem}/000004.png"}
-    assert len(list(Path("out").rglob("*.*"))) == 6
+    assert len(list(Path("out/masks").rglob("*.*"))) == 5
 
 
 def test_best_keeps_one_frame_of_a_video_and_can_store_it_as_a_record():

@@ -5,11 +5,12 @@ Importing it loads nothing heavy.
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-lazy from irispbt.arrays import Grey, Mask
-lazy from irispbt.result import Result
-lazy from irispbt.wire import Options
+if TYPE_CHECKING:  # a dataclass would resolve lazy imports, as it reads its annotations
+    from irispbt.arrays import Grey, Mask
+    from irispbt.result import Result
+    from irispbt.wire import Options
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ from irispbt.training.reading import read_labels
 from irispbt.training.score.fitting import train_score
 from irispbt.training.score.trials import group_by_eye
 from irispbt.training.self_training import MODEL_LABELLED, is_unlabelled, model_labelled
-from irispbt.training.stages import RECIPES, describe, with_every_view
+from irispbt.training.stages import RECIPES, describe, for_training
 
 _FEWEST_COLOUR_EYES = 20
 _VIEWS_PER_TASK = 16
@@ -100,13 +100,13 @@ def _train_forests(
 def train_forest(forest: Forest, fitting: Corpus, held_out: Corpus, options: TrainingOptions, pool: Executor) -> Forest:
     in_colour = forest.description.views.in_colour
     views = options.preset.views(sum(example.is_colour or not in_colour for example in fitting.examples))
-    forest, trained = replace(forest, description=with_every_view(forest.description)), False
+    base, forest, trained = forest, replace(forest, description=for_training(forest.description)), False
     for stage in STAGES:
         is_wanted = stage in options.stages and (RECIPES[stage].in_colour or not in_colour)
         if is_wanted and (sampler := RECIPES[stage].sampler(fitting, in_colour)):
             tree = _train_tree(stage, forest, sampler, views, options, pool)
             forest, trained = replace(forest, trees={**forest.trees, stage: tree}), True
-    return calibrate(forest, held_out, views, options.seed, pool) if trained else forest
+    return calibrate(forest, held_out, views, options.seed, pool) if trained else base
 
 
 def _train_tree(

@@ -48,8 +48,8 @@ def describe(in_colour: bool) -> Description:
     return Description(views, _SEARCH, _LIMITS, dict.fromkeys(EDGE_STAGES, 0.7), {start: {} for start in starts})
 
 
-def with_every_view(description: Description) -> Description:
-    """An older model keeps the views that it has, and gains the rest."""
-    new = describe(description.views.in_colour).views
+def for_training(description: Description) -> Description:
+    """An older model keeps the views that it has, and gains the rest. Its trees are asked as they were in training."""
+    new = describe(description.views.in_colour)
     kept = {name: view for name, view in vars(description.views).items() if view}
-    return replace(description, views=replace(new, **kept))
+    return replace(description, views=replace(new.views, **kept), edge_thresholds=new.edge_thresholds)
