@@ -66,7 +66,7 @@ def _probability(margin: np.float32) -> np.float32:
 @subroutine
 def _route(state: Scores, node: np.uint64, sums: NDArray[np.int16], low: np.float32, high: np.float32) -> None:
     """Our rule: a sample stops with its probability once that is sure, or goes on with its margin."""
-    for lane in range(np.uint64(LANES)):
+    for lane in range(np.uint64(len(sums))):
         at = node + lane
         margin = state[at + _MARGIN] + np.float32(sums[lane]) * _VOTE_UNIT
         weight, q = state[at + _WEIGHT], _probability(margin)
@@ -81,7 +81,7 @@ def _route_plainly(
     state: Scores, node: np.uint64, sums: NDArray[np.int16], left: np.float32, right: np.float32, band: np.float32
 ) -> None:
     """The paper's linear-time rule: where a node is sure, the other child's stored share stands in for it."""
-    for lane in range(np.uint64(LANES)):
+    for lane in range(np.uint64(len(sums))):
         at = node + lane
         weight, q = state[at + _WEIGHT], _probability(np.float32(sums[lane]) * _VOTE_UNIT)
         to_left = _ZERO if q < _HALF - band else q
@@ -107,7 +107,7 @@ def _descend(
     nodes, shares, sure, carries_margin = routing
     for node in range(len(nodes)):
         reached[node] = node == 0
-    for lane in range(np.uint64(LANES)):
+    for lane in range(np.uint64(len(sums))):
         state[_ANSWER + lane] = 0
     for node in range(len(nodes)):
         if not reached[node]:
@@ -120,19 +120,19 @@ def _descend(
             _route_plainly(state, block, sums, shares[node], shares[node], -_ONE)
         else:
             _route_plainly(state, block, sums, shares[left], shares[right], _EPSILON)
-        for lane in range(np.uint64(LANES)):
+        for lane in range(np.uint64(len(sums))):
             state[_ANSWER + lane] += state[block + _SETTLED + lane]
         for side in range(0 if left == LEAF else 2):
             child, going = (right, block + _TO_RIGHT) if side else (left, block + _TO_LEFT)
             target, any_going = np.uint64(child) * _BLOCK, False
             kept = _ONE if reached[child] else _ZERO
-            for lane in range(np.uint64(LANES)):
+            for lane in range(np.uint64(len(sums))):
                 any_going |= state[going + lane] > 0
             if any_going:
                 reached[child] = True
-                for lane in range(np.uint64(LANES)):
+                for lane in range(np.uint64(len(sums))):
                     state[target + _WEIGHT + lane] = kept * state[target + _WEIGHT + lane] + state[going + lane]
-                for lane in range(np.uint64(LANES)):
+                for lane in range(np.uint64(len(sums))):
                     state[target + _MARGIN + lane] = state[block + _CARRIED + lane]
 
 
@@ -153,10 +153,10 @@ def _ask_wanted(
         if not wanted[start]:
             position += 1
             continue
-        for lane in range(np.uint64(LANES)):
+        for lane in range(np.uint64(len(sums))):
             state[_WEIGHT + lane] = wanted[start + lane]
         _descend(planes, position, state, sums, reached, learners, routing)
-        for lane in range(np.uint64(LANES)):
+        for lane in range(np.uint64(len(sums))):
             found[start + lane] = state[_ANSWER + lane]
         position += LANES
 
