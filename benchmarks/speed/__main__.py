@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 import cv2
 
-from benchmarks.speed import commands, files, library, service
+from benchmarks.speed import commands, features, files, library, service
 from benchmarks.speed.bench import Bench
 
 ROWS = {
@@ -23,7 +23,13 @@ ROWS = {
     "memory": service.memory,
     "formats": files.formats,
     "sizes": library.frame_sizes,
+    "colour": features.colour,
+    "library": features.library,
+    "remote": features.remote,
+    "decision": features.decision,
     "commands": commands.other_commands,
+    "video": commands.video,
+    "adapt": commands.adapt,
     "train": commands.train,
 }
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
@@ -33,7 +39,11 @@ _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 @click.argument("folder", required=False, type=_FOLDER)
 @click.option("--no-iris", type=_FOLDER, help="Images without an iris.  [default: rendered closed eyes]")
 @click.option(
-    "--row", "rows", multiple=True, type=click.Choice(list(ROWS)), help="Repeatable.  [default: all but train]"
+    "--row",
+    "rows",
+    multiple=True,
+    type=click.Choice(list(ROWS)),
+    help="Repeatable.  [default: all but adapt and train]",
 )
 @click.option("--smoke", is_flag=True, help="Only check that the rows run; the figures mean nothing.")
 def main(folder: Path | None, no_iris: Path | None, rows: tuple[str, ...], smoke: bool) -> None:
@@ -50,7 +60,7 @@ def main(folder: Path | None, no_iris: Path | None, rows: tuple[str, ...], smoke
         bench = Bench(folder, no_iris, smoke, Path(scratch))
         # Also compiles the kernels, so that no row but `launch` pays for that.
         print(f"{len(bench.eyes)} images from {folder or 'the renderer'}, {len(bench.answered_eyes)} answered\n")
-        for row in rows or [name for name in ROWS if name != "train"]:
+        for row in rows or [name for name in ROWS if name not in ("adapt", "train")]:
             for figure in ROWS[row](bench):
                 print(figure, flush=True)
 

@@ -30,7 +30,7 @@ spec:
       containers:
         - name: irispbt
           # Replace with the image in your registry.
-          image: registry.example/irispbt:0.1.0
+          image: registry.example/irispbt:0.2.0
           ports:
             - name: http
               containerPort: 8000

@@ -1,4 +1,4 @@
-"""The camera here gives negatives, which no bundled model has seen."""
+"""The camera here looks through a mesh, which no bundled model has seen."""
 
 import json
 import re
@@ -28,6 +28,7 @@ from tests.batch.commands import write
 from tests.formats.files import saved
 
 GUIDE = Path(__file__).parents[2] / "docs/your-own-camera.md"
+MESH = (np.indices((180, 240)) % 22 < 5).any(axis=0)
 
 
 @pytest.fixture(autouse=True)
@@ -41,7 +42,7 @@ def run(command):
 
 def capture(folder, seeds, labelled=False):
     eyes = {f"{seed}.png": render_eye(seed, (240, 180), iris_radius=42 + seed % 9) for seed in seeds}
-    write({f"{folder}/images/{name}": saved(255 - eye.grey) for name, eye in eyes.items()})
+    write({f"{folder}/images/{name}": saved(eye.grey * ~MESH) for name, eye in eyes.items()})
     write({f"{folder}/regions/{name}": saved(eye.region) for name, eye in eyes.items() if labelled})
     return eyes
 
@@ -55,7 +56,7 @@ def correct_as_a_person_would(drafts, eyes):
 
 
 def test_the_guide_from_captures_to_a_served_model(monkeypatch):
-    monkeypatch.setitem(EFFORTS, "usual", replace(EFFORTS["usual"], rendered=60, views=150))
+    monkeypatch.setitem(EFFORTS, "usual", replace(EFFORTS["usual"], rendered=150, views=400))
     eyes, _ = capture("my-camera", range(48)), capture("new-captures", range(100, 120), labelled=True)
     label, adapt, evaluate, serve = (shlex.split(line) for line in re.findall(r"```sh\n(.*)\n", GUIDE.read_text()))
     assert "40 images" in run(label[1:]).stdout

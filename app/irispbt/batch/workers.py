@@ -14,6 +14,8 @@ from itertools import islice
 from multiprocessing import get_context, parent_process
 from pathlib import Path
 
+from tqdm import tqdm
+
 from irispbt.errors import IrisError
 lazy from irispbt.batch.cluster import cluster_workers
 
@@ -54,6 +56,7 @@ class Workers:
 @contextmanager
 def open_workers(count: int, cluster: str | None, shared: Iterable[Path]) -> Iterator[Workers]:
     """A cluster's workers must be able to reach the `shared` paths."""
+    tqdm.set_lock(threading.RLock())  # its own is shared between processes, and so starts one more to look after it
     if cluster:
         with cluster_workers(cluster, tuple(path.absolute() for path in shared)) as workers:
             yield workers
