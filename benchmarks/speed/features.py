@@ -90,7 +90,7 @@ def remote(bench: Bench) -> Iterator[Figure]:
 
 
 def decision(bench: Bench) -> Iterator[Figure]:
-    """On one core. Strangers are these eyes' own codes, mirrored and turned, so that the screen lets as many through."""
+    """On one core. Strangers are spliced from these eyes' codes, mirrored and turned, so as to be like irises."""
     segmenter, size, gallery = bench.segmenter, bench.amount(100_000, 1_100), Gallery()
     codes = np.array([read_template(segmenter.segment(grey).template)[:, ::-1] for grey in bench.answered_eyes])
     rng = np.random.default_rng(0)

@@ -1,11 +1,13 @@
 """`Segmenter.segment` on arrays, on one core."""
 
 import inspect
+import os
+import subprocess
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from importlib.util import find_spec
+from pathlib import Path
 from unittest.mock import patch
 
 import cv2
@@ -68,24 +70,24 @@ def stages(bench: Bench) -> Iterator[Figure]:
 
 
 def peer(bench: Bench) -> Iterator[Figure]:
-    if not find_spec("cheshm"):
-        print("cheshm is not installed. To time it too: .venv/bin/pip install --no-deps cheshm")
+    """cheshm has no build for our Python, so it runs in another and is told when to start."""
+    if not (python := os.environ.get("CHESHM_PYTHON")):
+        print("To time cheshm too, set CHESHM_PYTHON to a Python that has it.")
         return
-    from cheshm.limbus_detectors.daugman.pupil_guided import detect_limbus
-    from cheshm.pupil_detectors.PuRe import detect_pupil
+    np.savez(eyes := bench.scratch / "eyes.npz", *bench.eyes)
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([python, Path(__file__).with_name("run_cheshm.py"), eyes], **pipes) as other:
 
-    def cheshm(turn: int) -> None:
-        grey = pick(bench.eyes, turn)
-        if pupil := detect_pupil(grey):
-            detect_limbus(grey, pupil["center"], pupil["ellipse"])
+        def cheshm(turn: int) -> None:
+            print(turn, file=other.stdin, flush=True)
+            if not other.stdout.readline():
+                raise SystemExit("cheshm failed.")
 
-    seconds, yardstick = bench.medians(
-        {
+        contenders = {
             "cheshm: PuRe and an active contour, no lids": cheshm,
-            "irispbt": lambda t: bench.segment(pick(bench.eyes, t)),
-        },
-        rounds=400,
-    )
+            "irispbt": lambda turn: bench.segment(pick(bench.eyes, turn)),
+        }
+        seconds, yardstick = bench.medians(contenders, rounds=400)
     for name, median in seconds.items():
         yield in_yardsticks(f"peer, {name}", median, yardstick)
 
