@@ -39,6 +39,7 @@ class Assessor:
         score = None
         if self.score_tree:
             score = rate(self.score_tree, score_inputs(capture.grey, found, measures), measures.margin_adequacy == 0)
-        seen: dict[IssueCode, bool] = {"not_upright": not found.is_upright, "pupil_not_seen": not found.pupil_is_seen}
+        is_turned = not (found.is_upright or is_painted)  # paint hides the lashes and folds that tell
+        seen: dict[IssueCode, bool] = {"not_upright": is_turned, "pupil_not_seen": not found.pupil_is_seen}
         issues = [code for code, applies in seen.items() if applies]
         return judge(measures, score, self.profile, self.thresholds, is_painted, issues)

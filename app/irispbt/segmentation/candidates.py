@@ -21,7 +21,8 @@ from irispbt.segmentation.views.pyramid import Pyramid
 from irispbt.segmentation.views.stack import Stack
 
 DOUBTFUL = 0.02, 0.9  # confidences at which another look may help
-_SURELY_AN_EYE = 6.0  # detector strength; a second look at a mere object is one more chance to take it for an eye
+SURELY_AN_EYE = 6.0  # detector strength; a second look at a mere object is one more chance to take it for an eye
+_LEAST_VERIFIER = -5.0  # log odds at the window itself, which is only near the iris
 CERTAIN = 0.98  # confidence above which no other window on the same eye is tried
 _FURTHEST_MOVE = 0.25  # iris radii between frames
 _LEAST_SUPPORT: dict[Start, float] = {"pupil": 30 / 64, "limbus": 10 / 64}  # shares of the rays, on both rings
@@ -63,12 +64,16 @@ def follow(pyramid: Pyramid, last: Detection, forest: Forest) -> list[EyeCandida
 
 
 def surest_look(pyramid: Pyramid, detection: Detection, forest: Forest) -> EyeCandidate | None:
-    """Start from each boundary in turn, until there is little doubt."""
+    """Start from each boundary in turn, until there is little doubt. A weak window must first pass for an eye."""
+    if detection.strength < SURELY_AN_EYE:
+        odds = verify(overview_of(pyramid, detection, forest), detection, forest)
+        if odds is not None and odds < _LEAST_VERIFIER:
+            return None
     best = None
     for start in forest.description.confidence:
         first = examine(pyramid, detection, forest, start)
         best = _surer(best, first)
-        if first and detection.strength > _SURELY_AN_EYE and DOUBTFUL[0] < first.confidence < DOUBTFUL[1]:
+        if first and detection.strength > SURELY_AN_EYE and DOUBTFUL[0] < first.confidence < DOUBTFUL[1]:
             iris = first.shapes.iris
             best = _surer(
                 best, examine(pyramid, replace(detection, x=iris.x, y=iris.y, radius=iris.radius), forest, start)

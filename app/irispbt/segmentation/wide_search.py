@@ -8,9 +8,8 @@ import cv2
 
 from irispbt.geometry import Circle, centre_gap, overlaps
 from irispbt.model.forests import Forest
-from irispbt.segmentation.candidates import CERTAIN, EyeCandidate, surest_look, verify
+from irispbt.segmentation.candidates import CERTAIN, SURELY_AN_EYE, EyeCandidate, surest_look
 from irispbt.segmentation.detector import Detection, detect_in_tile
-from irispbt.segmentation.orientation import overview_of
 from irispbt.segmentation.pairs import is_pair
 from irispbt.segmentation.views.atlas import LONG_SIDE_IN_RADII, smallest_radius
 from irispbt.segmentation.views.pyramid import Grid, Pyramid
@@ -19,9 +18,8 @@ _FINEST_RADIUS = 21  # pixels; a window finds irises a tenth smaller too
 _MOST_PER_TILE = 8
 # Below the sizes that a lone eye is sought at, there are so many windows that each must be surer, or paired.
 _LEAST_STRENGTH, _LEAST_FINE_STRENGTH, _LEAST_FINE_CONFIDENCE = 1.0, 4.0, 0.9
-_PLAIN_STRENGTH, _LEAST_PARTNER_STRENGTH = 6.0, -1.0
+_LEAST_PARTNER_STRENGTH = -1.0
 _PARTNER_GAP, _PARTNER_TILE = 10.5, 8  # iris radii
-_LEAST_VERIFIER = -5.0  # log odds at the window itself, which is only near the iris
 _FLAT = 10  # grey levels across an iris's width
 _FACE = 0.9  # gaps between a pair's eyes, each way from between them: no other iris lies there
 
@@ -36,8 +34,8 @@ def find_all(pyramid: Pyramid, grey: Pyramid, forest: Forest) -> list[EyeCandida
         least_strength = _LEAST_FINE_STRENGTH if 1.5 * radius < usual else _LEAST_STRENGTH
         for tile in _tiles(grey, radius, _faces(found, forest)):
             windows = detect_in_tile(pyramid, forest, tile, radius, (least_strength,) * _MOST_PER_TILE)
-            found = _look_at((one for one in windows if one.strength >= _PLAIN_STRENGTH), pyramid, forest, found)
-            doubtful += (one for one in windows if one.strength < _PLAIN_STRENGTH)
+            found = _look_at((one for one in windows if one.strength >= SURELY_AN_EYE), pyramid, forest, found)
+            doubtful += (one for one in windows if one.strength < SURELY_AN_EYE)
     # These wait, since most turn out to be parts of a face whose eyes are plain.
     found = _look_at(sorted(doubtful, key=lambda one: -one.strength), pyramid, forest, found)
     for iris in _single(found, forest):
@@ -63,8 +61,7 @@ def _look_at(
             centre_gap(detection, face) < face.radius for face in _faces(certain, forest)
         ):
             continue
-        odds = verify(overview_of(pyramid, detection, forest), detection, forest)
-        if (odds is None or odds >= _LEAST_VERIFIER) and (eye := surest_look(pyramid, detection, forest)):
+        if eye := surest_look(pyramid, detection, forest):
             plausible = eye.confidence >= forest.description.limits.plausible
             found = _without_overlaps([*found, eye]) if plausible else found
     return found

@@ -30,7 +30,7 @@ from irispbt.training.tolerances import WRONG_CIRCLE, WRONG_F1, circle_miss, f1_
 
 _MOST_VIEWS = 10_000
 _STIFFNESS = 10.0  # the ridge that holds refitted weights near their old values
-_UPRIGHT_FLAGGED, _OBJECTS_CALLED_CLOSED = 0.003, 0.02
+_UPRIGHT_FLAGGED, _OBJECTS_CALLED_CLOSED = 0.003, 0.01
 _DARK_PUPIL_FEATURES: set[ConfidenceFeature] = {
     "dark_pupil_contrast",
     "dark_pupil_steadiness",

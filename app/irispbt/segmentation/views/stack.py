@@ -17,7 +17,8 @@ type PlaneTable[Name: str, Context] = Mapping[Name, Callable[[Planes, Context], 
 
 # Ratios of channels, which exposure leaves alone. The offset keeps noise in the shadows from passing for colour.
 _LOG_LEVELS = np.round(70 * np.log1p(np.arange(256) / 10)).astype(np.uint8)
-_REDNESS, _BLUENESS = np.array([[[1.0, -1, 0, 48]], [[0, -1, 1, 72]]])
+_RED, _GREEN, _BLUE = range(3)
+_NEUTRAL = {_RED: 48, _BLUE: 72}  # what a grey pixel gives
 
 
 class Stack:
@@ -31,7 +32,7 @@ class Stack:
         self.planes = build_planes(self.grey, self.tones, view.window)
         self._index = view.index
         if mix is not None:
-            self.fill(COLOUR_PLANES, cv2.LUT(cv2.blur(sampled, (3, 3)), _LOG_LEVELS))
+            self.fill(COLOUR_PLANES, cv2.split(cv2.LUT(cv2.blur(sampled, (3, 3)), _LOG_LEVELS)))
 
     def __getitem__(self, name: str) -> Planes:
         plane: Planes = self.planes[self._index[name]]
@@ -44,17 +45,18 @@ class Stack:
                 draw(self.planes[self._index[name]], context)
 
 
-def _channel_ratio(weights: Any, size: int) -> Callable[[Planes, Any], object]:
+def _channel_ratio(channel: int, size: int) -> Callable[[Planes, Any], object]:
     def draw(plane: Planes, logs: Any) -> None:
-        ratio = cv2.transform(logs, weights)
-        np.minimum(cv2.blur(ratio, (size, size)) if size > 1 else ratio, TOP, out=plane.view(np.uint8))
+        ratio = cv2.addWeighted(logs[channel], 1, logs[_GREEN], -1, _NEUTRAL[channel])
+        ratio = cv2.blur(ratio, (size, size)) if size > 1 else ratio
+        cv2.threshold(ratio, TOP, TOP, cv2.THRESH_TRUNC, plane.view(np.uint8))
 
     return draw
 
 
 COLOUR_PLANES: PlaneTable[ColourPlane, Any] = {
-    "redness": _channel_ratio(_REDNESS, 1),
-    "blueness": _channel_ratio(_BLUENESS, 1),
-    "redness_9x9": _channel_ratio(_REDNESS, 7),
-    "blueness_9x9": _channel_ratio(_BLUENESS, 7),
+    "redness": _channel_ratio(_RED, 1),
+    "blueness": _channel_ratio(_BLUE, 1),
+    "redness_9x9": _channel_ratio(_RED, 7),
+    "blueness_9x9": _channel_ratio(_BLUE, 7),
 }
