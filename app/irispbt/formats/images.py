@@ -26,12 +26,10 @@ def decode_picture(data: bytes, max_pixels: int = MAX_PIXELS, white: int | None 
 def encode_png(pixels: Grey | Mask, *, compress: bool = True) -> bytes:
     """An 8-bit PNG of a grey image, an RGB image or a mask, whose true pixels become 255."""
     png = imagecodecs.PNG
-    if pixels.dtype == np.bool_:
-        # Runs of one value pack best as they are. Some readers would give one bit a pixel as 0/1.
-        samples, level, row_filter = pixels * np.uint8(255), 1, png.FILTER.NONE
-    else:
-        samples, level, row_filter = pixels, int(compress), png.FILTER.SUB if compress else png.FILTER.NONE
-    samples = np.ascontiguousarray(samples, np.uint8)
+    # A mask's runs of one value pack best unfiltered. Some readers would give one bit a pixel as 0/1.
+    is_mask = pixels.dtype == np.bool_
+    samples = np.ascontiguousarray(pixels * np.uint8(255) if is_mask else pixels, np.uint8)
+    level, row_filter = int(compress or is_mask), png.FILTER.SUB if compress and not is_mask else png.FILTER.NONE
     return bytes(imagecodecs.png_encode(samples, level=level, strategy=png.STRATEGY.RLE, filter=row_filter))
 
 

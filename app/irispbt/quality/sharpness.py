@@ -50,4 +50,4 @@ def _mean_power(grey: Grey, row_step: int, rows: NDArray[np.int16], columns: NDA
             left = first[x] + second[x + 1] + third[x + 2] + fourth[x + 3]
             right = fourth[x + 5] + third[x + 6] + second[x + 7] + first[x + 8]
             total += (left + middle[x + 4] + right) ** 2
-    return total / (across * len(range(0, height - _SIZE + 1, row_step)))
+    return float(total / (across * len(range(0, height - _SIZE + 1, row_step))))
