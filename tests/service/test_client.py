@@ -14,7 +14,7 @@ import pytest
 
 import irispbt
 from irispbt.formats.captures import read_capture
-from irispbt.formats.images import encode_png
+from irispbt.formats.images import encode_for_sending, encode_png
 from irispbt.outputs.table import INCLUDES
 from irispbt.training.rendering import render_eye
 from tests.outputs.labelled import reply_of, result_of
@@ -175,7 +175,7 @@ def test_a_colour_array_is_sent_in_colour(call, eye):
         with pytest.raises(irispbt.BusyError):
             call("http://service.test", transport=transport, retries=0)("segment", image)
     np.testing.assert_array_equal(read_capture(sent[0]).colour, tinted)
-    assert sent[1] == encode_png(eye.grey)
+    assert sent[1] == encode_for_sending(eye.grey)
 
 
 @pytest.mark.parametrize("status", [200, 502])

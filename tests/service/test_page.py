@@ -78,10 +78,7 @@ def tab(request, downloads):
             browser = playwright.chromium.launch(executable_path=program, args=["--disable-quic"])
         else:  # this channel drives an ordinary Firefox, through WebDriver BiDi
             browser = playwright.firefox.launch(
-                executable_path=program,
-                channel="moz-firefox",
-                downloads_path=downloads,
-                firefox_user_prefs={"focusmanager.testmode": True},
+                executable_path=program, channel="moz-firefox", downloads_path=downloads
             )
         yield browser.new_page()
         browser.close()
@@ -188,12 +185,14 @@ def test_each_layer_is_switched_by_keyboard(visit, service):
     assert np.ptp(bare, axis=2).max() < 20
 
 
-def test_a_layer_agrees_with_its_box_after_going_back(visit, service):
+def test_a_layer_agrees_with_its_box_after_going_back(visit, service, wait_until):
     page = visit(service)
     try_sample(page)
     page.locator("#show-mask").uncheck()
     page.goto(f"{service.url}/static/icon.svg")
     page.evaluate("history.back()")
+    expect(page.locator("#sample")).to_be_visible()
+    wait_until(lambda: page.evaluate("document.readyState") == "complete")  # its script has run
     try_sample(page)
     assert page.locator(".mask-layer").is_visible() == page.locator("#show-mask").is_checked()
 
@@ -260,6 +259,7 @@ def test_both_eyes_of_a_frame_are_named_and_each_gives_its_own_record(visit, ser
     left.get_by_label("Most bytes").fill("5")
     click(left, "Download the record")
     expect(left.locator("output")).to_contain_text("must be at least")
+    left.get_by_label("Most bytes").evaluate("field => field.value = ''")  # Firefox's driver would append
     left.get_by_label("Most bytes").fill("3500")
     name, record = downloaded(page, left.get_by_role("button"))
     reply = service.post("/segment/eyes?include=record&record_kind=cropped_masked&max_bytes=3500", content=pair_png)
@@ -358,10 +358,10 @@ def test_a_key_is_checked_at_once(visit, start_service):
         expect(page.locator("#status")).to_contain_text(message)
 
 
-def test_the_samples_command_runs_anywhere_and_explains_the_key(visit, start_service, service, tmp_path):
+def test_the_samples_command_runs_anywhere_and_explains_the_key(visit, start_service, service, tmp_path, wait_until):
     page = visit(start_service(api_keys="sesame"))
     click(page, "Try the sample")
-    expect(page.get_by_label("API key")).to_be_focused()
+    wait_until(lambda: page.evaluate("document.activeElement.id") == "key")  # `:focus` needs an active window
     page.keyboard.type("sesame")
     page.keyboard.press("Enter")
     expect(page.locator("#key-hint")).to_be_visible()
