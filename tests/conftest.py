@@ -1,3 +1,4 @@
+import gc
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,12 @@ from irispbt.training.trainer import TrainingOptions, train_model
 # No deadline: a kernel's first call compiles it.
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=50)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def thawed():
+    """`irispbt segment`, run in this process, freezes the collector's objects, which hides them from Hypothesis."""
+    gc.unfreeze()
 
 
 @pytest.fixture(scope="session")
