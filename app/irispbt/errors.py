@@ -18,7 +18,7 @@ IrisError
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import ClassVar, Literal, cast
+from typing import ClassVar, Literal, Self, cast
 
 Reason = Literal["not_found", "occluded", "too_small", "uncertain", "multiple_eyes"]
 
@@ -29,6 +29,12 @@ class IrisError(Exception):
     code: str = "error"
     status: ClassVar[int] = 500
     """The HTTP status that the service answers it with."""
+
+    def __copy__(self) -> Self:
+        """Without the traceback, whose frames hold the image. The default keeps it once Dask is imported."""
+        bare = type(self)(*self.args)
+        vars(bare).update(vars(self))
+        return bare
 
 
 class BadRequestError(IrisError):
